@@ -1,0 +1,1 @@
+"""The user's data, with no model and no Qt."""
