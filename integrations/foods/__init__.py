@@ -1,0 +1,24 @@
+"""The offline food table: find a food, weigh an amount of it, read a label, suggest a meal."""
+
+from integrations.foods.amounts import split_amount, weigh
+from integrations.foods.facts import read_facts
+from integrations.foods.helpings import read_helping
+from integrations.foods.meals import suggest_meals
+from integrations.foods.model import Food, FoodError, Helping, MealIdea, Nutrients, OddAmount, UnknownFood
+from integrations.foods.table import search
+
+__all__ = [
+    "Food",
+    "FoodError",
+    "Helping",
+    "MealIdea",
+    "Nutrients",
+    "OddAmount",
+    "UnknownFood",
+    "read_facts",
+    "read_helping",
+    "search",
+    "split_amount",
+    "suggest_meals",
+    "weigh",
+]
