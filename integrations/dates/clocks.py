@@ -58,12 +58,14 @@ def _alone(context: Context, clock: Clock, part: Part | None, today: bool) -> in
 
 def _in_part(clock: Clock, part: Part) -> int:
     """Each part claims twelve hours; a night's run on past midnight."""
-    opens = 0 if part.closes <= 12 else 9 * 60 if part.opens < 13 and part.closes <= 14 else _HALF
+    opens = 0 if part.closes <= 12 else 11 * 60
     if part.opens >= 17:
-        opens = 16 * 60 + 30 if part.closes == 24 else 13 * 60
+        opens = 16 * 60 if part.closes == 24 else 13 * 60
     if clock.form == "bare":
         return opens + (clock.minutes - opens) % _HALF
+    if part.opens >= 17 and _HALF < clock.minutes < opens:
+        return clock.minutes
     minutes = opens + (clock.minutes - opens) % _FULL
-    if minutes > opens + _HALF + (150 if part.closes == 24 else 0):
+    if minutes > opens + _HALF + (180 if part.closes == 24 else 0):
         raise DateError("That time is not in that part of the day.")
     return minutes

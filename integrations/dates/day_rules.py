@@ -41,6 +41,7 @@ def _easter(offset: int) -> Callable[[Context, int | None], Said]:
 
 def _numeric(c: Context, fields: tuple[str, ...]) -> Said | None:
     a, b, *rest = map(int, fields)
+    year: int | None
     if len(fields[0]) == 4:
         year, month, number = a, b, rest[0] if rest else None
     elif rest and len(fields[2]) not in (2, 4):
@@ -62,6 +63,16 @@ def _weekend(c: Context, ahead: int, day: date | None = None) -> Said:
 
 def _week(c: Context, ahead: int, day: date | None = None) -> Said:
     return Said(span=week_of(day or c.today, ahead, c.week_start))
+
+
+def _week_holding(c: Context, said: Said) -> Said | None:
+    first, last = settle(c, said)
+    return _week(c, 0, first) if (last - first).days < 7 else None
+
+
+def _quarter(c: Context, ahead: int) -> Said:
+    months = 3 * ahead - (c.today.month - 1) % 3
+    return Said(span=(month_of(c.today, months)[0], month_of(c.today, months + 2)[1]))
 
 
 def _relative(c: Context, ahead: int, said: Said) -> Said:
@@ -138,8 +149,6 @@ def _numbers(c: Context, month: Said, a: int, b: int, year: int | None) -> Said 
 
 def _adjacent(c: Context, left: Said, right: Said) -> Said | None:
     """Two days joined by "and" are a range only when nothing lies between them."""
-    if left.span is None and left.number is None and (left.weekday, right.weekday) != (5, 6):
-        return None
     first, last = settle(c, left)
     start, stop = settle(c if right.lean else leaning(c, last), right)
     return _range(c, left, "", right)._replace(span=(first, stop)) if start == last + DAY else None
@@ -171,6 +180,7 @@ RULES: list[Rule] = [
     ("WEEKDAY", "WD", lambda c, d: Said(weekday=d)),
     ("WEEKDAY", "REL WD", lambda c, r, d: Said(weekday=d, lean=("this", "next", "last")[r])),
     ("WEEKDAY", "this|the? coming WD", lambda c, d: Said(weekday=d, lean="coming")),
+    ("WEEKDAY", "this next WD", lambda c, d: Said(weekday=d, lean="coming")),
     ("WEEKDAY", "this? past WD", lambda c, d: Said(weekday=d, lean="last")),
     ("DAY", "WEEKDAY", same),
     ("DAY", "the? following WD", lambda c, d: on(week_of(c.base, 1)[0] + d * DAY if c.near else after(c.today, d))),
@@ -185,8 +195,15 @@ RULES: list[Rule] = [
     ("DAY", "WD fortnight", lambda c, d: on(after(c.today, d) + 2 * WEEK)),
     # Dates
     ("DAY", "DATE", _numeric),
-    ("DATED", "MONTH the? ORD|N YEAR?", _date),
-    ("DATED", "the? ORD|N of? MONTH YEAR?", lambda c, n, m, y: _date(c, m, n, y)),
+    (
+        "DAY",
+        "on DOTTED",
+        lambda c, d: _numeric(c._replace(day_first=True), d) if c.day_first or int(d[0]) > 12 else None,
+    ),
+    ("DAY", "WD N", lambda c, d, n: Said(weekday=d, number=n) if 23 < n < 32 else None),
+    ("DATED", "N of MONTHLY", lambda c, n, m: m.merge(Said(number=n)) if m.span else None),
+    ("DATED", "MONTH the? ORD|N OFYEAR?", _date),
+    ("DATED", "the? ORD|N of? MONTH OFYEAR?", lambda c, n, m, y: _date(c, m, n, y)),
     ("DATED", "N -|/ MONTH -|/ YEAR", lambda c, n, m, y: _date(c, m, n, y)),
     ("DATED", "the? ORD day? of MONTHLY", lambda c, n, m: m.merge(Said(number=n))),
     ("DATED", "the? ORD", lambda c, n: Said(number=n)),
@@ -204,10 +221,15 @@ RULES: list[Rule] = [
     ("DAY", "easter sunday|day? YEAR?", _easter(0)),
     ("DAY", "easter monday YEAR?", _easter(1)),
     ("DAY", "good friday YEAR?", _easter(-2)),
-    ("DAY", "black friday", lambda c: on(settle(c, _HOLIDAYS["thanksgiving day?"])[0] + DAY)),
+    ("DAY", "black friday YEAR?", lambda c, y: on(settle(c, _HOLIDAYS["thanksgiving day?"]._replace(year=y))[0] + DAY)),
+    ("DAY", "last easter", lambda c: _easter(0)(leaning(c, c.today - DAY, past=True), None)),
+    ("DAY", "this|next easter", lambda c: _easter(0)(c, None)),
     # Counted from today or from another day
     ("DAY", "in around? LEN time?", lambda c, n: _offset(c.today, n)),
-    ("DAY", "in? LEN from now", lambda c, n: _offset(c.today, n)),
+    ("DAY", "in? LEN from right? now", lambda c, n: _offset(c.today, n)),
+    ("DAY", "LEN hence|out|ahead", lambda c, n: _offset(c.today, n)),
+    ("DAY", "in? N WDS from now|today", lambda c, n, d: on(after(c.today, d) + (n - 1) * WEEK)),
+    ("DAY", "N WDS ago|back", lambda c, n, d: on(after(c.today - DAY, d) - n * WEEK)),
     ("DAY", "LEN ago|back", lambda c, n: _offset(c.today, n, -1)),
     ("DAY", "LEN later", lambda c, n: _offset(c.base, n)),
     ("DAY", "LEN earlier|sooner", lambda c, n: _offset(c.base, n, -1)),
@@ -224,11 +246,7 @@ RULES: list[Rule] = [
     ("PERIOD", "REL week", _week),
     ("PERIOD", "the|all week", lambda c: _week(c, 0)),
     ("PERIOD", "the? whole week", lambda c: _week(c, 0)),
-    (
-        "PERIOD",
-        "this coming week",
-        lambda c: _week(c, int(c.today.weekday() > 4 and c.today.weekday() != c.week_start)),
-    ),
+    ("PERIOD", "this|the? coming week", lambda c: _rolling(c, Length(days=7), 1)),
     ("PERIOD", "the? week after next", lambda c: _week(c, 2)),
     ("PERIOD", "the? week before last", lambda c: _week(c, -2)),
     ("PERIOD", "the? week after", lambda c: _week(c, 1, c.base)),
@@ -236,10 +254,13 @@ RULES: list[Rule] = [
     ("PERIOD", "the? week before", lambda c: _week(c, -1, c.base)),
     ("PERIOD", "the week after DAY", lambda c, d: _week(c, 1, settle(c, d)[1])),
     ("PERIOD", "the week before DAY", lambda c, d: _week(c, -1, settle(c, d)[0])),
-    ("PERIOD", "the? week of|starting DAY", lambda c, d: _week(c, 0, settle(c, d)[0])),
-    ("PERIOD", "the? NTH week of|in MONTHLY", _nth_week),
+    ("PERIOD", "the? week of|starting DAY", _week_holding),
+    ("PERIOD", "the? NTH week of|in PERIOD", _nth_week),
     ("PERIOD", "REL weekend", _weekend),
-    ("PERIOD", "this|the|all? coming? weekend", lambda c: _weekend(c, 0)),
+    ("PERIOD", "REL week end", _weekend),
+    ("PERIOD", "the? NTH weekend of the month", lambda c, n: _nth_weekend(c, n, Said(span=month_of(c.today)))),
+    ("PERIOD", "REL quarter", _quarter),
+    ("PERIOD", "this|the|all? coming|whole? weekend", lambda c: _weekend(c, 0)),
     ("PERIOD", "this|the? past weekend", lambda c: _weekend(c, -1)),
     ("PERIOD", "the? weekend after next", lambda c: _weekend(c, 2)),
     ("PERIOD", "the? weekend of DAY", lambda c, d: _weekend(c, 0, settle(c, d)[0])),
@@ -247,20 +268,23 @@ RULES: list[Rule] = [
     ("MONTHLY", "REL month", lambda c, r: Said(span=month_of(c.today, r))),
     ("MONTHLY", "the? month after next", lambda c: Said(span=month_of(c.today, 2))),
     ("MONTHLY", "the? following month", lambda c: Said(span=month_of(c.base, 1))),
-    ("MONTHLY", "MONTH YEAR?", lambda c, m, y: Said(month=m, year=y)),
+    ("MONTHLY", "MONTH OFYEAR?", lambda c, m, y: Said(month=m, year=y)),
     ("MONTHLY", "MONTH of? REL year", lambda c, m, r: Said(month=m, year=c.today.year + r)),
     ("MONTHLY", "REL MONTH", lambda c, r, m: _relative(c, r, Said(month=m))),
     ("MONTHLY", "the? month of MONTHLY", same),
     ("PERIOD", "MONTHLY", same),
-    ("PERIOD", "the|all month", lambda c: Said(span=month_of(c.today))),
+    ("PERIOD", "the|all whole? month", lambda c: Said(span=month_of(c.today))),
     ("PERIOD", "REL year", lambda c, r: Said(year=c.today.year + r)),
     ("PERIOD", "the|all year", lambda c: Said(year=c.today.year)),
     ("PERIOD", "YEAR", lambda c, y: Said(year=y) if abs(y - c.today.year) < 6 or y % 5 else None),
-    ("DAY", "in|of YEAR", lambda c, y: Said(year=y)),
+    ("PIECE", "in YEAR", lambda c, y: Said(year=y)),
+    ("OFYEAR", "of|in? YEAR", same),
     ("DAY", "PERIOD", same),
     ("AHEAD", "the? next|coming|following LEN", same),
     ("AHEAD", "the next|coming UNIT", same),
     ("AHEAD", "the? UNIT ahead", same),
+    ("AHEAD", "next hour", fixed(Length(seconds=3600))),
+    ("AHEAD", "within the hour", fixed(Length(seconds=3600))),
     ("AHEAD", "within LEN", same),
     ("BEHIND", "the|this|these? last|past LEN", same),
     ("BEHIND", "the last UNIT", same),
@@ -272,6 +296,7 @@ RULES: list[Rule] = [
     ("DAY", "later on|in? PERIOD", _remainder),
     ("DAY", "earlier in? PERIOD", lambda c, p: _remainder(c, p, earlier=True)),
     ("DAY", "PERIOD so far", lambda c, p: _remainder(c, p, earlier=True)),
+    ("DAY", "so far PERIOD", lambda c, p: _remainder(c, p, earlier=True)),
     ("DAY", "year to date", lambda c: _remainder(c, Said(year=c.today.year), earlier=True)),
     ("DAY", "month to date", lambda c: Said(span=(month_of(c.today)[0], c.today))),
     ("DAY", "the? start|starting of the? month", fixed(Said(number=1))),
@@ -280,6 +305,7 @@ RULES: list[Rule] = [
     ("DAY", "the? start|starting of the? week", lambda c: on(after(c.today - (WEEK if c.past else DAY), 0))),
     ("DAY", "the? end of week", lambda c: _section("end")(c, _week(c, 0))),
     ("DAY", "eow", lambda c: _section("end")(c, _week(c, 0))),
+    ("DAY", "eoy", fixed(Said(month=12, number=31))),
     ("DAY", "the? end of year", fixed(Said(month=12, number=31))),
     ("DAY", "the? start|starting of PERIOD", _section("start")),
     ("DAY", "the? end of? PERIOD", _section("end")),
@@ -297,12 +323,16 @@ RULES: list[Rule] = [
     ("DAYS", "N TO N|ORD of? MONTHLY", lambda c, a, _, b, m: _numbers(c, m, a, b, None)),
     ("DAYS", "between MONTH N|ORD and N YEAR?", lambda c, m, a, b, y: _numbers(c, Said(month=m), a, b, y)),
     ("DAYS", "between N and N|ORD of? MONTHLY", lambda c, a, b, m: _numbers(c, m, a, b, None)),
+    ("DAYS", "DAY TO now", lambda c, d, _: _since(c, d)),
     ("DAYS", "since DAY", _since),
     ("PIECE", "DAY|DAYS", same),
-    ("PIECE", "in|within|during|over|throughout|all of? DAY", same),
+    ("PIECE", "in|within|during|over|throughout|all|whole of? DAY", same),
+    ("PIECE", "no later than DAY", same),
+    ("PIECE", "until|through tonight", lambda c: Said(till=on(c.today))),
     ("PIECE", "starting|from on|from|in? DAY", lambda c, d: d._replace(starting=True)),
     ("PIECE", "DAY onward|onwards", lambda c, d: d._replace(starting=True)),
     ("PIECE", "until|through|ending on? DAY", lambda c, d: Said(till=d)),
     ("PIECE", "up to|until DAY", lambda c, d: Said(till=d)),
+    ("PIECE", "before the? end of PERIOD", lambda c, d: Said(till=d)),
     ("PIECE", "before DAY", lambda c, d: Said(till=on(settle(c, d)[0] - DAY))),
 ]

@@ -141,6 +141,10 @@ def between(context: Context, left: Said, right: Said) -> Span:
     else:
         first = settle(context, left)[0]
         last = closing(context, first, right)
+        if left.month and left.weekday is None and first > context.today:
+            begun = settle(context._replace(past=True), left)[0]
+            if (ends := closing(context, begun, right)) >= context.today and ends != last:
+                first, last = begun, ends  # a range that is under way is this year's
     if last < first:
         raise DateError("That range ends before it starts.")
     return first, last

@@ -9,8 +9,13 @@ from integrations.dates.words import Token, tokenise
 _LEADS = {"on", "at", "for", "from", "by", "starting", "around", "due"}
 _JOINS = _LEADS | {"of", "the"}
 _OPENERS = _LEADS | {"in", "until", "before", "after", "between", "since", "during", "through", "this", "last", "next"}
-_ALSO_WORDS = {"may", "march", "mar", "april", "june", "august", "jan", "sun", "sat", "wed", "mon", "weds", "tomo"}
-_ALSO_NOUNS = {"annual", "now", "just now", "hour", "a second", "one second", "a minute", "a day", "one day", "cob"}
+_ALSO_WORDS = {"may", "march", "mar", "april", "june", "august", "jan", "sun", "sat", "wed", "mon", "weds", "second"}
+_ALSO_NOUNS = {
+    *("now", "just now", "from now", "this time", "hour", "a second", "a seconds", "a minute", "a day", "one day"),
+    *("cob", "the week", "the month", "the year", "the last day", "mornings", "afternoons", "evenings", "nights"),
+}
+_AFTER_A_DATE = _OPENERS | {"and", "or", "with", "please", "instead", "is", "i", "then", "but", "so", "if"}
+_MEASURES = {"kg", "kilos", "lb", "lbs", "pounds", "km", "k", "miles", "%", "reps", "hundred", "kcal", "calories"}
 _MEALS = {"breakfast", "lunch", "dinner"}
 
 
@@ -25,7 +30,7 @@ def find_dates(text: str) -> list[tuple[int, int]]:
         gap = text[tokens[done - 1].stop : tokens[i].start] if runs else "."
         joined = all(token.word in _JOINS for token in tokens[done:i]) and not set(gap) & set(".!?\n")
         stops = sorted(cells[i].get("PIECE", ()), reverse=True)
-        stop = next((stop for stop in stops if _certain(text, tokens, cells[i], i, stop, joined and done == i)), None)
+        stop = next((stop for stop in stops if _certain(text, tokens, cells, i, stop, joined and done == i)), None)
         if stop is None:
             i += 1
             continue
@@ -36,33 +41,40 @@ def find_dates(text: str) -> list[tuple[int, int]]:
     return [(tokens[first].start, tokens[stop - 1].stop) for first, stop in runs]
 
 
-def _certain(text: str, tokens: list[Token], cell: Cell, i: int, stop: int, follows: bool) -> bool:
-    """Whether a piece could only be a date, given the word before it and whether it directly follows another."""
-    said, own = cell["PIECE"][stop], tokens[i:stop]
+def _certain(text: str, tokens: list[Token], cells: list[Cell], i: int, stop: int, follows: bool) -> bool:
+    """Whether a piece could only be a date, given its neighbours and whether it directly follows another."""
+    said, own = cells[i]["PIECE"][stop], tokens[i:stop]
     typed = text[own[0].start : own[-1].stop].lower()
+    words = [token.word for token in own]
     before = tokens[i - 1].word if i else ""
-    led = before in _LEADS or own[0].word in _OPENERS
-    words = {token.word for token in own}
+    after = tokens[stop] if stop < len(tokens) and not text[own[-1].stop : tokens[stop].start].strip() else None
+    led = before in _LEADS or words[0] in _OPENERS
     numeric = all(t.meanings.keys() & {"NUM", "TO", "DATE"} or t.word in _OPENERS | {"and", "the"} for t in own)
     if not isinstance(said, Said):
         return not numeric and any(token.meanings.keys() & {"MONTH", "WD"} for token in own)
-    if said == Said() or said.times or said.zone or said.skipped or said.needs_start:
+    if said == Said() or said.times or said.zone or said.skipped or said.needs_start or said.numbers:
+        return follows or bool(said.freq)
+    if " ".join(words).removesuffix(" on") in _ALSO_NOUNS or typed == "annual":
         return follows
-    if typed in _ALSO_NOUNS or typed in ("the week", "the month", "the year", "the last day", "this time"):
-        return follows or (before == "for" and typed != "now")
-    if len(own) == 1 and typed in _ALSO_WORDS:
-        return follows or (led and before not in ("for", "from", "by"))
-    if said == Said(part=said.part) or words & {"mornings", "nights", "evenings", "afternoons"} == words:
-        if own[-1].word in _MEALS:
-            return own[0].word in ("before", "after")
-        return follows or (led and before != "for") or own[0].word in ("first", "end", "eod", "early", "late")
-    if (said == Said(number=said.number) and not words & {"month", "eom"}) or (said.nth and not said.month):
-        counted = stop < len(tokens) and tokens[stop].word in ("one", "floor", "time", "item", "slot", "option")
-        return bool(said.freq) or ("the" in words and (follows or (led and not counted and typed[-3].isdigit())))
+    if _ALSO_WORDS.issuperset(typed.split()):
+        timed = "WD" in own[0].meanings and cells[stop].keys() & {"CLOCK", "PART"} and "SPELLED" not in cells[stop]
+        return follows or bool(timed) or (led and before not in ("for", "from", "by"))
+    if said.part and said == Said(part=said.part):
+        if words[-1] in _MEALS:
+            return words[0] in ("before", "after")
+        return follows or (led and before != "for") or words[0] in ("first", "end", "eod", "early", "late")
+    if said == Said(number=said.number, nth=said.nth, weekday=said.weekday if said.nth else None):
+        if {"month", "eom"} & set(words):
+            return True
+        # "The 3rd floor" and "the second one" go on to name what they count.
+        counts = after and after.word not in _AFTER_A_DATE and after.meanings.keys() & {"WORD", "SPELLED"}
+        if after and before == "on":
+            counts = after.word in ("floor", "one", "line", "list", "page", "try", "set", "item")
+        return not numeric and not counts and (follows or ((led or words[0] == "the") and typed[-3:-2].isdigit()))
     if numeric:
         if "DATE" in own[0].meanings:
             return follows or led or said.year is not None
-        counted = stop < len(tokens) and tokens[stop].word in ("kg", "lb", "lbs", "km", "k", "%", "reps", "miles")
-        clock = own[0].word in ("at", "by", "until", "before", "after", "between", "from", "in")
-        return not counted and (clock or (follows and len(own) > 1))
-    return not (own[-1].word == "minutes" and typed[-1] == "m" and not led)  # "400m" is a distance
+        clock = words[0] in ("at", "by", "until", "before", "after", "between", "from", "in")
+        exact = len(own) > 1 or "HM" in own[0].meanings
+        return not (after and after.word in _MEASURES) and (clock or (follows and exact))
+    return not (words[-1] == "minutes" and typed[-1] == "m" and not led)  # "400m" is a distance

@@ -20,7 +20,7 @@ GRAMMAR = Grammar(
         *repeats.RULES,
         *zones.RULES,
         ("LINK", _LINKS, fixed(Said())),
-        ("LINK", "some|any time|point", fixed(Said())),
+        ("LINK", "some|any time|point|day", fixed(Said())),
         ("LINK", "on the dot", fixed(Said())),
         ("LINK", "as of", fixed(Said())),
         ("LINK", "or so", fixed(Said())),
@@ -40,7 +40,7 @@ def parse(phrase: str, context: Context) -> Said:
     cells = GRAMMAR.chart(tokens, context)
     best: dict[int, tuple[int, list[Any]]] = {len(tokens): (0, [])}
     for i in reversed(range(len(tokens))):
-        steps = list(_steps(cells[i]))
+        steps = list(_steps(cells[i], cells[i + 1]))
         if tokens[i].word == "-" and phrase[tokens[i].start - 1 : tokens[i].start] == " ":
             steps.append((8, i + 1, None))
         # Between equally simple readings, the one with the longer first piece wins.
@@ -56,12 +56,15 @@ def parse(phrase: str, context: Context) -> Said:
     return Said().merge(*pieces)
 
 
-def _steps(cell: Cell) -> Iterator[tuple[int, int, Any]]:
-    """Each way forward with its cost. A lone number, month or unit is likelier to belong with its neighbour."""
+def _steps(cell: Cell, following: Cell) -> Iterator[tuple[int, int, Any]]:
+    """Each way forward with its cost. A BARE reading, or a lone month or unit, gives way to any likelier one."""
     for stop, value in cell.get("PIECE", {}).items():
         lone = stop in cell.get("MONTH", ()) or stop in cell.get("UNIT", ())
-        yield 13 if lone else 10, stop, value
-    for stop, value in cell.get("BARE", {}).items():
-        yield 15, stop, value
+        open_ended = isinstance(value, Said) and value.end and not value.start
+        yield 13 if lone else 12 if open_ended else 10, stop, value
+    # In "three Fridays" and "one a day" the number counts something.
+    if "HOUR" not in cell or following.keys().isdisjoint(("WDS", "weekends", "nights", "a", "coming")):
+        for stop, value in cell.get("BARE", {}).items():
+            yield 15, stop, value
     for stop in cell.get("LINK", ()):
         yield 1, stop, None

@@ -1,5 +1,6 @@
 """Rules for repetition, and the recurrence that they add up to."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from integrations.dates.chart import Rule, fixed, same
@@ -94,7 +95,7 @@ RULES: list[Rule] = [
     ("PLURAL", "every SET", same),
     ("PLURAL", "every SET and every SET", lambda c, a, b: a | b),
     ("PIECE", "PLURAL", _on),
-    ("PIECE", "LIST", lambda c, days: Said(weekdays=days)),
+    ("BARE", "LIST", lambda c, days: Said(weekdays=days)),
     ("PIECE", "every? other|alternate|alternating SET", lambda c, days: _on(c, days, 2)),
     ("PIECE", "weeknights", fixed(Said(weekdays=_WORKDAYS, recurs=True, part=NIGHT))),
     ("PIECE", "every weeknight", fixed(Said(weekdays=_WORKDAYS, recurs=True, part=NIGHT))),
@@ -119,20 +120,20 @@ RULES: list[Rule] = [
     # How often in all
     ("TIMES", "N times|x", same),
     ("TIMES", "twice", fixed(2)),
-    ("PIECE", "TIMES", lambda c, n: Said(times=n) if n else None),
+    ("PIECE", "ending? after? TIMES", lambda c, n: Said(times=n) if n else None),
     ("PIECE", "N sessions|occurrences|classes|lessons", lambda c, n: Said(times=n) if n else None),
-    ("PIECE", "the next N WDS", lambda c, n, d: _on(c, frozenset((d,)))._replace(times=n) if n else None),
+    ("PIECE", "for|the next? N WDS", lambda c, n, d: _on(c, frozenset((d,)))._replace(times=n) if n else None),
     ("PIECE", "TIMES a|per|every UNIT", lambda c, n, unit: refuse("I need the days and times that it repeats on.")),
 ]
 
 
 def repeats(said: Said) -> bool:
-    listed = said.weekdays and not said.span and (said.stay or said.till or said.times)
+    listed = said.weekdays and (said.stay or said.till or said.times)
     return bool(said.freq or said.recurs or listed)
 
 
 def recurrence(context: Context, said: Said, when: When, *, next_day: bool) -> When:
-    """Adds the rule and its first and last days. `next_day` is for times after midnight, as in "Fridays at midnight"."""
+    """Adds the rule and its first and last days. `next_day` is for a time after midnight."""
     if said.freq == "MONTHLY" and said.lean == "last":
         said = said._replace(nth=-1, lean=None)
     if said.weekdays and said.span and not said.recurs and (said.span[1] - said.span[0]).days < 7:
@@ -162,7 +163,7 @@ def recurrence(context: Context, said: Said, when: When, *, next_day: bool) -> W
         raise DateError("That repetition ends before it starts.")
     fields = {"FREQ": freq, "INTERVAL": said.interval, **by, "COUNT": times}
     rule = ";".join(f"{name}={value}" for name, value in fields.items() if value)
-    return When(**vars(when) | {"day": day, "rule": rule, "until": until, "length": length})
+    return replace(when, day=day, rule=rule, until=until, length=length)
 
 
 def _frequency(said: Said) -> tuple[str, Said]:
@@ -195,7 +196,7 @@ def _selectors(context: Context, freq: str, said: Said) -> tuple[dict[str, str],
             if not all(n == -1 or 0 < n < 32 for n in numbers):
                 raise DateError("No month has such a day.")
             by["BYMONTHDAY"] = ",".join(map(str, sorted(numbers)))
-            return by, said if said.month and said.starting else said._replace(number=None)
+            return by, said if said.month else said._replace(number=None)
         if said.weekday is not None and not said.starting:
             raise DateError("I need to know which one of the month, such as the first or the last.")
     if said.numbers:
@@ -203,7 +204,7 @@ def _selectors(context: Context, freq: str, said: Said) -> tuple[dict[str, str],
     weekdays = said.weekdays or (freq == "WEEKLY" and said.weekday is not None and {said.weekday})
     if weekdays:
         by["BYDAY"] = ",".join(_CODES[day] for day in sorted(weekdays))
-        if not said.weekdays and not said.lean and said.number is None:
+        if not said.weekdays and not said.lean and (said.number is None or said.starting):
             said = said._replace(weekday=None)
     return by, said
 

@@ -38,6 +38,8 @@ def read_when(
 def read_length(phrase: str) -> timedelta:
     """Read a phrase that is only a length, or raise DateError."""
     tokens = tokens_of(phrase)
+    if len(tokens) == 1 and ":" in phrase and "HM" in tokens[0].meanings:
+        return timedelta(minutes=tokens[0].meanings["HM"].minutes)
     while len(tokens) > 1 and tokens[-1].word in _TRAILING:
         tokens.pop()
     for i, cell in enumerate(GRAMMAR.chart(tokens, ANY_DAY)[:-1]):

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from integrations.dates.chart import Rule, fixed, same
-from integrations.dates.days import between, on, shift
-from integrations.dates.values import DAY, Clock, Context, DateError, Length, Part, Said, refuse
+from integrations.dates.days import between, on, settle, shift
+from integrations.dates.values import DAY, Clock, Context, DateError, Length, Part, Said
 from integrations.dates.words import UNITS
 
 MORNING, AFTERNOON, EVENING, NIGHT = Part(6, 12, 9), Part(12, 17, 15), Part(17, 22, 18), Part(18, 24, 20)
@@ -30,8 +30,8 @@ _PARTS = {
     "over|during? lunch|lunchtime time?": Part(12, 14, 12),
     "after lunch|lunchtime": Part(13, 17, 14),
     "after school": Part(15, 18, 16),
-    "end of the? work|business? day|workday": Part(16, 18, 17),
-    "close of business|play": Part(16, 18, 17),
+    "before? the? end of the? work|business? day|workday": Part(16, 18, 17),
+    "close|end of business|play": Part(16, 18, 17),
     "eod|cob": Part(16, 18, 17),
     "after work": Part(17, 22, 18),
     "before dinner": Part(16, 18, 17),
@@ -55,8 +55,8 @@ def _sum(_: Context, a: Length, b: Length) -> Length | None:
     if a.seconds:
         fits = not b.months and not b.days and b.seconds < (60 if a.seconds % 3600 else 3600)
     else:
-        fits = not b.months and (not b.seconds and (a.months > 0 or b.days < 7 <= a.days))
-    return Length(a.months, a.days + b.days, a.seconds + b.seconds) if fits else None
+        fits = not b.seconds and (b.months < 12 <= a.months if b.months else a.months > 0 or b.days < 7 <= a.days)
+    return Length(a.months + b.months, a.days + b.days, a.seconds + b.seconds) if fits else None
 
 
 def _lasting(_: Context, length: Length) -> Said:
@@ -122,9 +122,19 @@ def _french(hour: Clock, minutes: int | None) -> Said | None:
     return None
 
 
-def _beside(clock: Clock, length: Length, sign: int) -> Said | None:
-    minutes = clock.minutes + sign * int(length.seconds // 60)
-    return Said(start=clock._replace(minutes=minutes)) if length.seconds and 0 <= minutes < 1440 else None
+def _in_the(_: Context, clock: Clock, part: Part) -> Clock | None:
+    """Fixes one end of a range. Twelve and the night are left to the whole phrase, which decides their day."""
+    if clock.form != "bare" or clock.minutes >= 720 or part not in (MORNING, AFTERNOON, EVENING):
+        return None
+    return Clock(clock.minutes + (0 if part == MORNING else 720), "12h")
+
+
+def _one_day(day: Said) -> bool:
+    return day.span[0] == day.span[1] if day.span else day.weekday is not None or day.number is not None
+
+
+def _edge(day: Said, part: str) -> Said | None:
+    return day._replace(part=_PARTS[part]) if _one_day(day) else None
 
 
 RULES: list[Rule] = [
@@ -136,6 +146,7 @@ RULES: list[Rule] = [
     ("AMOUNT", "a? half of? a?", fixed(0.5)),
     ("AMOUNT", "a? quarter of? a?", fixed(0.25)),
     ("AMOUNT", "three quarters of? a", fixed(0.75)),
+    ("AMOUNT", "N and a quarter", lambda c, n: n + 0.25),
     ("AMOUNT", "N and a? half", lambda c, n: n + 0.5),
     ("AMOUNT", "N? FRACTION of? a?", lambda c, n, fraction: (n or 0) + fraction),
     ("FRACTION", "DATE", lambda c, d: {("1", "2"): 0.5, ("1", "4"): 0.25, ("3", "4"): 0.75}.get(d)),
@@ -145,6 +156,11 @@ RULES: list[Rule] = [
     ("LEN", "AMOUNT UNIT and a quarter", lambda c, n, unit: _scaled(c, n + 0.25, unit)),
     ("LEN", "hour and a half", fixed(Length(seconds=5400))),
     ("LEN", "LEN and? LEN", _sum),
+    (
+        "LEN",
+        "LEN and LEN",
+        lambda c, a, b: a._replace(seconds=b.seconds) if not a.seconds and b == (0, 0, b.seconds) else None,
+    ),
     ("LEN", "a extra|additional|further UNIT|LEN", same),
     ("HOURS", "N h|hour|hours MM", lambda c, h, m: Length(seconds=h * 3600 + m * 60)),
     ("LEN", "HOURS", same),
@@ -154,11 +170,12 @@ RULES: list[Rule] = [
     ("PIECE", "for? a? UNIT long", _lasting),
     ("PIECE", "hour", lambda c: _lasting(c, UNITS["hour"])),
     # Clock times
-    ("CLOCK", "HM|HMM|HOUR", same),
+    ("CLOCK", "HM|HOUR", same),
+    ("CLOCK", "HMM", lambda c, h: h if h.minutes % 5 == 0 else None),  # 2027 is a year
     ("SPOKEN", "HOUR SPELLED", lambda c, h, m: _plus(h, m) if m > 9 else None),
     ("SPOKEN", "HOUR oh|zero N", lambda c, h, m: _plus(h, m) if m < 10 else None),
     ("SPOKEN", "HOUR|HM oclock", same),
-    ("SPOKEN", "CLOCK AMPM", _meridiem),
+    ("SPOKEN", "CLOCK|HMM AMPM", _meridiem),
     ("SPOKEN", "HOUR MM AMPM", lambda c, h, m, half: _meridiem(c, h._replace(minutes=h.minutes + m), half)),
     ("SPOKEN", "noon", fixed(Clock(720, "12h"))),
     ("SPOKEN", "midnight", fixed(Clock(1440, "12h"))),
@@ -171,51 +188,62 @@ RULES: list[Rule] = [
     ("SPOKEN", "N minute|minutes to CLOCK", lambda c, m, h: _plus(h, -m)),
     ("SPOKEN", "SPELLED after CLOCK", lambda c, m, h: _plus(h, m) if m % 5 == 0 else None),
     ("SPOKEN", "SPELLED to CLOCK", lambda c, m, h: _plus(h, -m) if m in (5, 10, 20, 25) else None),
-    ("SPOKEN", "N to HOUR", lambda c, m, h: _plus(h, -m) if m in (20, 25) and h.form == "bare" else None),
+    ("SPOKEN", "N to HOUR", lambda c, m, h: _plus(h, -m) if m in (15, 20, 25) and h.form == "bare" else None),
     ("SPOKEN", "CLOCK ish|sharp", same),
+    ("SPOKEN", "CLOCK in the PART", _in_the),
+    ("SPOKEN", "noonish", fixed(Clock(720, "12h"))),
+    ("SPOKEN", "mid day", fixed(Clock(720, "12h"))),
+    ("SPOKEN", "SPELLED SPELLED", lambda c, h, m: Clock(h * 60 + m, "24h") if 12 < h < 24 and 9 < m < 60 else None),
+    ("SPOKEN", "N to noon", lambda c, m: Clock(720 - m, "12h") if m in (15, 20, 25) else None),
+    ("FRENCH", "HOUR h MM?", lambda c, h, m: Clock(h.minutes + (m or 0), "24h")),
+    ("PIECE", "FRENCH TO FRENCH", _hours),
+    ("PIECE", "FRENCH ZONE", lambda c, h, zone: Said(start=h, zone=zone.zone)),
     ("SPOKEN", "HOUR h MM", lambda c, h, m: _french(h, m) and Clock(h.minutes + m, "24h")),
     ("SPOKEN", "HM h|hours", lambda c, h: h if h.form == "24h" else None),
     ("CLOCK", "SPOKEN", same),
     ("PIECE", "SPOKEN|HM", lambda c, h: Said(start=h)),
     ("BARE", "HOUR", lambda c, h: Said(start=h) if h.form == "bare" or 0 < h.minutes < 600 else None),
     ("BARE", "HMM", lambda c, h: Said(start=h) if h.minutes % 5 == 0 else None),
-    ("AT", "at|by|around|after|from|starting around|at? CLOCK", same),
+    ("AT", "at|by|around|after|from|starting around|at|like? CLOCK", same),
     ("AT", "at|by|around|after HOUR MM", lambda c, h, m: _plus(h, m)),
-    ("AT", "at|by|around|after HOUR h MM?", lambda c, h, m: Clock(h.minutes + (m or 0), "24h")),
-    ("AT", "at HMM h|hours", same),
+    ("AT", "at|by|around|after|from FRENCH", same),
+    ("AT", "at HMM h|hours?", same),
     ("AT", "no later|earlier than CLOCK", same),
     ("PIECE", "AT", lambda c, h: Said(start=h)),
     ("PIECE", "until|before|through|ending at|by|around? CLOCK", lambda c, h: Said(end=h)),
     ("PIECE", "up to|until CLOCK", lambda c, h: Said(end=h)),
     ("PIECE", "to CLOCK", lambda c, h: Said(end=h, needs_start=True)),
-    ("RANGE", "CLOCK TO CLOCK", _hours),
-    ("RANGE", "from CLOCK TO CLOCK", _hours),
-    ("RANGE", "between CLOCK and|to|- CLOCK", lambda c, a, b: _hours(c, a, "", b)),
-    ("PIECE", "RANGE", same),
-    ("MOMENT", "DAY PART? at|from? CLOCK", lambda c, d, part, h: d._replace(start=h, part=part)),
-    ("MOMENT", "CLOCK on? DAY", lambda c, h, d: d._replace(start=h)),
+    ("PIECE", "CLOCK TO CLOCK", _hours),
+    ("PIECE", "from CLOCK TO CLOCK", _hours),
+    ("PIECE", "between CLOCK and|to|- CLOCK", lambda c, a, b: _hours(c, a, "", b)),
+    (
+        "MOMENT",
+        "DAY PART? at|from? CLOCK",
+        lambda c, d, part, h: d._replace(start=h, part=part) if _one_day(d) else None,
+    ),
+    ("MOMENT", "CLOCK on? DAY", lambda c, h, d: d._replace(start=h) if _one_day(d) else None),
     ("MOMENT", "tonight at? CLOCK", lambda c, h: on(c.today)._replace(start=h, part=NIGHT)),
     ("MOMENT", "CLOCK tonight", lambda c, h: on(c.today)._replace(start=h, part=NIGHT)),
-    ("PIECE", "MOMENT TO MOMENT", _across),
-    ("PIECE", "between MOMENT and MOMENT", lambda c, a, b: _across(c, a, "", b)),
+    ("BARE", "MOMENT TO MOMENT", _across),
+    ("BARE", "between MOMENT and MOMENT", lambda c, a, b: _across(c, a, "", b)),
     # Counted from now
     ("PIECE", "right|just? now|immediately|asap", _now),
     ("PIECE", "right|straight away", _now),
     ("PIECE", "this time", lambda c: Said(start=_exact(c.now))),
     ("PIECE", "from|starting now on?", lambda c: on(c.today)._replace(starting=True, instant=c.now)),
     ("PIECE", "in|after around? LEN time?", _moment),
-    ("PIECE", "in? LEN from now", _moment),
+    ("PIECE", "in? LEN from right? now", _moment),
     ("PIECE", "LEN ago", lambda c, n: _moment(c, n, -1)),
     ("PIECE", "LEN later", lambda c, n: _moment(c, n, 1, c.near)),
     ("PIECE", "LEN earlier|sooner", lambda c, n: _moment(c, n, -1, c.near)),
-    ("PIECE", "LEN before|after", lambda c, n: refuse("I need to know what that is counted from.")),
-    ("PIECE", "LEN before SPOKEN|HM", lambda c, n, h: _beside(h, n, -1)),
-    ("PIECE", "LEN after SPOKEN|HM", lambda c, n, h: _beside(h, n, 1)),
     ("PIECE", "in|within|during|over? AHEAD", lambda c, n: _window(c, n, 1)),
     ("PIECE", "in|within|during|over? BEHIND", lambda c, n: _window(c, n, -1)),
     # Parts of the day
     *(("PART", pattern, fixed(part)) for pattern, part in _PARTS.items()),
     ("PIECE", "in|during|all? the? PART", lambda c, part: Said(part=part)),
+    ("PIECE", "later in the PART", lambda c, part: Said(part=part)),
+    ("PIECE", "this AMPM", lambda c, half: on(c.today)._replace(part=AFTERNOON if half else MORNING)),
+    ("PIECE", "the? end of DAY", lambda c, d: _edge(d, "eod|cob")),
     ("PIECE", "in the AMPM", lambda c, half: Said(part=AFTERNOON if half else MORNING)),
     ("PIECE", "DAY AMPM", lambda c, d, half: None if d.number else d._replace(part=AFTERNOON if half else MORNING)),
     ("PIECE", "later|earlier|early|late? this PART", lambda c, part: on(c.today)._replace(part=part)),
@@ -223,12 +251,14 @@ RULES: list[Rule] = [
     ("PIECE", "later|earlier on? today", lambda c: on(c.today)),
     ("PIECE", "late? last night", lambda c: on(c.today - DAY)._replace(part=NIGHT)),
     ("PIECE", "the? night before last", lambda c: on(c.today - 2 * DAY)._replace(part=NIGHT)),
-    ("PIECE", "the? night before", lambda c: on(c.base - DAY)._replace(part=NIGHT)),
+    ("PIECE", "the? PART before", lambda c, part: on(c.base - DAY)._replace(part=part)),
+    ("PIECE", "the PART before DAY", lambda c, part, d: on(settle(c, d)[0] - DAY)._replace(part=part)),
     ("PIECE", "the? next|following PART", lambda c, part: on(c.base + DAY)._replace(part=part)),
-    ("PIECE", "early DAY morning?", lambda c, d: d._replace(part=_PARTS["early in? the? morning"])),
-    ("PIECE", "late DAY afternoon", lambda c, d: d._replace(part=_PARTS["late in? the? afternoon"])),
-    ("PIECE", "late DAY night|evening", lambda c, d: d._replace(part=_PARTS["late at? night"])),
+    ("PIECE", "early DAY morning?", lambda c, d: _edge(d, "early in? the? morning")),
+    ("PIECE", "late DAY afternoon", lambda c, d: _edge(d, "late in? the? afternoon")),
+    ("PIECE", "late DAY night|evening", lambda c, d: _edge(d, "late at? night")),
     ("PIECE", "the|a? all|whole day long?", fixed(Said(all_day=True))),
+    ("PIECE", "during the day", fixed(Said(part=Part(9, 17, 12)))),
     ("PIECE", "allday", fixed(Said(all_day=True))),
     ("PIECE", "the? same time|day|date", fixed(Said())),
 ]

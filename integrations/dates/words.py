@@ -37,7 +37,7 @@ _SPELLINGS = """
     monday mon; tuesday tue tues; wednesday wed weds wendsday wensday wednsday; thursday thu thur thurs; friday fri;
     saturday sat; sunday sun; january jan; february feb febuary; march mar; april apr; june jun; july jul;
     august aug; september sep sept; october oct; november nov; december dec; today tdy todays;
-    tomorrow tmrw tmr tmw tmro tmrow tomo tomoz tomm tommorow tomorrows; yesterday yday yest yesterdays;
+    tomorrow tmrw tmr tmw tmro tmrow tomo tomoz tomm tomrow tommorow tomorrows; yesterday yday yest yesterdays;
     tonight tonite tonights; night nite; morning morn; afternoon arvo; noon midday noontime; weekend wknd;
     seconds sec secs; minute min; minutes mins m; hour hr; hours hrs; days d; week wk; weeks wks w; month mo mth;
     months mos mths; year yr; years yrs; next nxt; every each evry; until till til untill; through thru; a an;
@@ -66,11 +66,14 @@ _OFTEN_MISTYPED = [
     *(month for month in MONTHS if len(month) > 5),
     *_words("tomorrow yesterday tonight morning afternoon evening midnight weekend minutes christmas"),
 ]
-_NOT_TYPOS = _words("sundae sundry mourning moaning mooring morphing minuets augusta evenings mornings weekends minute")
+_NOT_TYPOS = _words(
+    "sundae sundry mourning moaning mooring morphing minuets augusta evenings mornings afternoons weekends"
+)
 _TOKEN = re.compile(
     r"(?P<date>\d{1,4}(?P<sep>[-.])\d\d?(?P=sep)\d{1,4}(?![\d:])|\d{1,4} ?/ ?\d\d?(?: ?/ ?\d{1,4})?)(?:t(?=\d))?"
-    r"|(?P<clock>\d\d? ?: ?\d\d)(?::\d\d)?(?!\d)"
+    r"|(?P<clock>\d\d? ?: ?\d\d|\d\d?;\d\d)(?::\d\d)?(?!\d)"
     r"|(?P<ordinal>\d\d?) ?(?:st|nd|rd|th)\b"
+    r"|(?P<slang>2(?:moro|morrow|day|nite|night))\b"
     r"|(?P<number>\d*\.\d+|\d+)"
     r"|(?P<half>[ap])(?: ?\. ?m\b| m\b|(?<=\d.)\b)"
     r"|(?P<word>o ?['’]? ?clock|[^\W\d_]+)(?P<owns> ?['’] ?s\b)?"
@@ -103,7 +106,23 @@ def tokenise(text: str) -> list[Token]:
                     meanings["LEN"] = Length(seconds=tens)
                 token = Token("#", tokens.pop().start, token.stop, meanings)
         tokens.append(token)
+    _narrow(tokens)
     return tokens
+
+
+def _narrow(tokens: list[Token]) -> None:
+    """Drops the meanings that a token's neighbours rule out."""
+
+    def drop(i: int, kind: str) -> None:
+        tokens[i] = tokens[i]._replace(meanings={k: v for k, v in tokens[i].meanings.items() if k != kind})
+
+    for i, (a, b, c) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+        if a.meanings.get("N", 0) > 1 and b.word == "day" and c.word in ("after", "before"):
+            drop(i + 1, "UNIT")  # at 3 day after tomorrow
+        elif "HOUR" in a.meanings and "MONTH" in b.meanings and "ORD" in c.meanings:
+            drop(i, "N")  # until 5 April 9th
+        elif b.word == "h" and a.stop == b.start and b.stop == c.start:
+            drop(i + 2, "N")  # 1h30 June 3
 
 
 def _hyphenated(left: Token, right: Token) -> bool:
@@ -113,8 +132,8 @@ def _hyphenated(left: Token, right: Token) -> bool:
     return (
         ("UNIT" in right.meanings and "ORD" not in left.meanings)
         or (left.meanings.get("SPELLED") in (20, 30) and right.word in _ORDINALS)
-        or left.word in ("mid", "bi", "half", "a", "and", "all", "quarter", "past", "late", "early", "of", "end")
-        or right.word in ("long", "ish", "and", "time")
+        or left.word in ("mid", "bi", "half", "a", "and", "all", "quarter", "past", "late", "early", "of", "end", "oh")
+        or right.word in ("quarters", "long", "ish", "and", "time", "oh", "end")
     )
 
 
@@ -122,13 +141,15 @@ def _read(match: re.Match[str]) -> tuple[str, dict[str, Any]]:
     if match["date"]:
         return "#", {"DATE": tuple(re.findall(r"\d+", match["date"]))}
     if match["clock"]:
-        return "#", _clock(*match["clock"].replace(" ", "").split(":"))
+        return "#", _clock(*re.findall(r"\d+", match["clock"]))
     if match["ordinal"]:
         return "#", {"ORD": int(match["ordinal"])}
+    if match["slang"]:
+        return {"m": "tomorrow", "d": "today", "n": "tonight"}[match[0][1].lower()], {}
     if match["number"]:
         return "#", _digits(match["number"])
     word = (match["half"] + "m" if match["half"] else match["word"] or match[0]).lower()
-    word = "oclock" if word[0] == "o" and word.endswith("clock") else "-" if word in "–—−" else word
+    word = "oclock" if word[0] == "o" and word.endswith("clock") else "-" if word in ("–", "—", "−") else word
     word = _ALIASES.get(word) or _corrected(word)
     if word in _NUMBERS:
         return word, _spelled(_NUMBERS[word])
@@ -144,7 +165,9 @@ def _digits(text: str) -> dict[str, Any]:
     if len(whole) > 4:
         return {}
     if point:
-        return {"NUM": float(text)} | (_clock(whole, fraction) if whole and len(fraction) == 2 else {})
+        if not whole or len(fraction) > 2:
+            return {"NUM": float(text)}
+        return {"NUM": float(text), "DOTTED": (whole, fraction)} | (_clock(whole, fraction) if fraction[1:] else {})
     n = int(text)
     meanings: dict[str, Any] = {"N": n, "NUM": n}
     if len(text) > 2:

@@ -1,9 +1,10 @@
 """Rules for named time zones."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from integrations.dates.chart import Rule
+from integrations.dates.chart import Rule, same
 from integrations.dates.values import Context, Said
 
 # People write "PST" all year round, so an abbreviation means its region and not a fixed offset.
@@ -63,14 +64,18 @@ def _place(_: Context, *words: str | None) -> Said | None:
     return _zone(" ".join(filter(None, words)))
 
 
+def _named(name: str) -> Callable[[Context], Said | None]:
+    return lambda _: _zone(name)
+
+
 def _offset(sign: int, hours: int) -> Said | None:
     # The Etc zones count westwards, the opposite way to UTC offsets.
     return Said(zone=ZoneInfo(f"Etc/GMT{-sign * hours:+}")) if -12 <= sign * hours <= 14 else None
 
 
 RULES: list[Rule] = [
-    *(("ZONE", names, lambda c, name=names.split("|")[0]: _zone(name)) for names in _SHORT.values()),
-    ("PIECE", "in? ZONE standard|daylight? time|timezone? zone?", lambda c, zone: zone),
+    *(("ZONE", names, _named(names.split("|")[0])) for names in _SHORT.values()),
+    ("PIECE", "in? ZONE standard|daylight? time|timezone? zone?", same),
     ("PIECE", "in? WORD WORD? time|timezone zone?", _place),
     ("PIECE", "utc|gmt and N", lambda c, n: _offset(1, n)),
     ("PIECE", "utc|gmt - N", lambda c, n: _offset(-1, n)),
