@@ -67,7 +67,7 @@ def _certain(text: str, tokens: list[Token], cells: list[Cell], i: int, stop: in
         if {"month", "eom"} & set(words):
             return True
         # "The 3rd floor" and "the second one" go on to name what they count.
-        counts = after and after.word not in _AFTER_A_DATE and after.meanings.keys() & {"WORD", "SPELLED"}
+        counts = bool(after and after.word not in _AFTER_A_DATE and after.meanings.keys() & {"WORD", "SPELLED"})
         if after and before == "on":
             counts = after.word in ("floor", "one", "line", "list", "page", "try", "set", "item")
         return not numeric and not counts and (follows or ((led or words[0] == "the") and typed[-3:-2].isdigit()))

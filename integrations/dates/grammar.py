@@ -63,7 +63,7 @@ def _steps(cell: Cell, following: Cell) -> Iterator[tuple[int, int, Any]]:
         open_ended = isinstance(value, Said) and value.end and not value.start
         yield 13 if lone else 12 if open_ended else 10, stop, value
     # In "three Fridays" and "one a day" the number counts something.
-    if "HOUR" not in cell or following.keys().isdisjoint(("WDS", "weekends", "nights", "a", "coming")):
+    if "HOUR" not in cell or following.keys().isdisjoint(("WDS", "weekends", "UNIT", "a", "coming")):
         for stop, value in cell.get("BARE", {}).items():
             yield 15, stop, value
     for stop in cell.get("LINK", ()):

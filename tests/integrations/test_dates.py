@@ -179,6 +179,7 @@ REFUSALS = """
     tomorrow morning at 8pm | part of the day
     tomorrow after the gym | can't read
     2-3 hours | can't read
+    one day before | can't read
     three weekends | can't read
     twice a day | days and times
     daily until yesterday | ends before it starts
