@@ -1,0 +1,1 @@
+"""Getting, running and training the local models. Knows nothing of the user's data."""

@@ -1,0 +1,105 @@
+"""The models that Retinue can install: where they come from, and where they are kept."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+
+import resources
+from models.protocol import ModelError
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    purpose: str
+    repository: str
+    revision: str
+    files: tuple[File, ...]
+    quantisation: str
+    adapter: Path | None = None
+
+    @property
+    def download_size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def sources(self) -> Path:
+        """The downloaded files. They are kept for a model with an adapter, so that a new adapter needs no download."""
+        return cache_folder() / "sources" / self.revision
+
+    @cached_property
+    def _version(self) -> str:
+        if not self.adapter:
+            return self.revision[:12]
+        # The header of the adapter holds a digest of its weights.
+        with self.adapter.open("rb") as adapter:
+            header = adapter.read(int.from_bytes(adapter.read(8), "little"))
+        return hashlib.sha256(self.revision.encode() + header).hexdigest()[:12]
+
+    @property
+    def path(self) -> Path:
+        return cache_folder() / f"{self.name}-{self._version}.gguf"
+
+    def installed_path(self) -> Path:
+        if not self.path.exists():
+            raise ModelError(f"The {self.name} model is not installed. Run: retinue models install {self.name}")
+        return self.path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RETINUE_MODELS") or platformdirs.user_cache_path("retinue", False) / "models")
+
+
+_SMOL_TOKENIZER = File("tokenizer.json", 2104556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c")
+
+QUICK = Entry(
+    "quick",
+    "Understands requests",
+    "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "a10cc1512eabd3dde888204e902eca88bddb4951",
+    (
+        File("config.json", 846, "224f72354f10d617a359cc82ad15a3c96e866b9b2ffadb81997eeea9e88e22ee"),
+        _SMOL_TOKENIZER,
+        File("model.safetensors", 723674912, "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e"),
+    ),
+    "Q4_0",
+    resources.FOLDER / "adapter.safetensors",
+)
+EMBEDDING = Entry(
+    "embedding",
+    "Searches notes by meaning",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    (
+        File("config.json", 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
+        File("tokenizer.json", 466247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
+        File("model.safetensors", 90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
+    ),
+    "Q8_0",
+)
+BASELINE = Entry(
+    "smollm2-1.7b",
+    "The stock model that the benchmark compares with",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "31b70e2e869a7173562077fd711b654946d38674",
+    (
+        File("config.json", 908, "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea"),
+        _SMOL_TOKENIZER,
+        File("tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+        File("model.safetensors", 3422777952, "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
+    ),
+    "Q4_K_M",
+)
+CATALOGUE = {entry.name: entry for entry in (QUICK, EMBEDDING, BASELINE)}
+NEEDED = (QUICK, EMBEDDING)

@@ -1,0 +1,94 @@
+"""What a model is shown and what it may answer, as plain data that any model can serve."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Status = Literal["ok", "ask", "none"]
+
+
+class ModelError(Exception):
+    """A model is missing, broken or failed; the message is a sentence for the user."""
+
+
+class Cancelled(ModelError):
+    """The user stopped the work."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One argument of a tool: words of the request, unless it has `choices`."""
+
+    name: str
+    many: bool = False
+    verbatim: bool = False
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    description: str = ""
+    parameters: tuple[Parameter, ...] = ()
+
+
+@dataclass(frozen=True)
+class Profile:
+    """An agent as a model sees it."""
+
+    id: str
+    description: str = ""
+    instructions: str = ""
+    tools: tuple[Signature, ...] = ()
+
+
+@dataclass(frozen=True)
+class Handoff:
+    target: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool and its arguments: copied words in the order of the request, then choices."""
+
+    tool: str
+    arguments: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A call that was made, and what came of it."""
+
+    call: Call
+    status: Status = "ok"
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A request and all that was done about it. `entry` is set when the user named an agent."""
+
+    request: str
+    moves: tuple[Handoff | Outcome, ...] = ()
+    entry: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The chat so far, the turn in progress last, with the active agent and those it may hand off to."""
+
+    turns: tuple[Turn, ...]
+    agent: Profile
+    others: tuple[Profile, ...]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The next move, or None to end the run. `confidence` is the chance given to that agent, tool or end."""
+
+    move: Handoff | Call | None
+    confidence: float = 1.0
+
+
+class Model(Protocol):
+    def decide(self, prompt: Prompt) -> Decision: ...

@@ -1,0 +1,40 @@
+"""The quick model: greedy, grammar-constrained decisions from the tuned SmolLM2."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.grammar import next_move
+from models.protocol import Decision, Prompt, Turn
+from models.runtime import Runtime
+from models.transcript import TURN, Transcript
+
+# Q4_0 kernels work on four rows at once, so a pass is filled up to a multiple of four with drafted tokens.
+ROWS = 4
+
+
+class QuickModel:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._transcript = Transcript(runtime.tokenize)
+        self._tokens: list[int] = []
+        self._forced = 0
+
+    def decide(self, prompt: Prompt) -> Decision:
+        self._tokens, self._forced = self._transcript.render(prompt.turns), 0
+        return next_move(self._transcript, prompt, self)
+
+    def prepare(self, turns: Sequence[Turn]) -> None:
+        """Read the chat so far ahead of time, so that the next request pays only for its own words."""
+        self.runtime.logits([*self._transcript.render(turns[-1:]), TURN])
+
+    def pick(self, allowed: Sequence[int], draft: Sequence[int]) -> tuple[int, float]:
+        if len(allowed) == 1:
+            self._tokens.append(allowed[0])
+            self._forced += 1
+            return allowed[0], 1.0
+        scores = self.runtime.logits(self._tokens, draft[: ROWS - 1 + -self._forced % ROWS])[list(allowed)]
+        best = int(scores.argmax())
+        self._tokens.append(allowed[best])
+        self._forced = 0
+        return allowed[best], float(1 / np.exp(scores - scores[best]).sum())

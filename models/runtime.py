@@ -1,0 +1,116 @@
+"""A GGUF model on llama.cpp: tokens in, logits or an embedding out, with the KV cache kept between calls."""
+
+import ctypes
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import llama_cpp as llama
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from models.protocol import Cancelled, ModelError
+
+BATCH = 512
+MOST_OUTPUTS = 32
+MOST_THREADS = 8  # a model this small is bound by memory beyond that
+Floats = NDArray[np.float32]
+
+_silence = llama.llama_log_callback(lambda _level, _text, _data: None)
+
+
+def start_backend() -> None:
+    llama.llama_log_set(_silence, ctypes.c_void_p())
+    llama.llama_backend_init()
+
+
+def thread_count() -> int:
+    """Physical cores, less any that this process may not use."""
+    process = psutil.Process()
+    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else MOST_THREADS
+    return min(psutil.cpu_count(logical=False) or 1, allowed, MOST_THREADS)
+
+
+class Runtime:
+    def __init__(self, path: Path, context: int = 2048, *, embedding: bool = False) -> None:
+        start_backend()
+        self.cancel = threading.Event()
+        options = llama.llama_model_default_params()
+        options.n_gpu_layers = 999 if llama.llama_supports_gpu_offload() else 0
+        model = llama.llama_model_load_from_file(bytes(path), options)
+        if not model:
+            raise ModelError(f"The model file {path} could not be loaded. Delete it and install the model again.")
+        settings = llama.llama_context_default_params()
+        settings.n_ctx = context
+        settings.n_batch = settings.n_ubatch = BATCH
+        settings.n_threads = settings.n_threads_batch = thread_count()
+        settings.embeddings = embedding
+        handle = llama.llama_init_from_model(model, settings)
+        vocabulary = llama.llama_model_get_vocab(model)
+        if not handle or not vocabulary:
+            llama.llama_model_free(model)
+            raise ModelError("There is not enough memory to run the model.")
+        self._model, self._context, self._vocabulary = model, handle, vocabulary
+        self._memory = llama.llama_get_memory(handle)
+        self._batch = llama.llama_batch_init(BATCH, 0, 1)
+        self._cached: list[int] = []
+        self._rows: dict[int, int] = {}  # position -> row of the last batch that holds its logits
+        self.evaluated = 0
+
+    def close(self) -> None:
+        llama.llama_batch_free(self._batch)
+        llama.llama_free(self._context)
+        llama.llama_model_free(self._model)
+
+    def tokenize(self, text: str, *, special: bool = False) -> list[int]:
+        """Control tokens in `text` stay text unless `special` is set."""
+        data = text.encode(errors="replace")
+        room = (llama.llama_token * (len(data) + 8))()
+        return room[: llama.llama_tokenize(self._vocabulary, data, len(data), room, len(room), special, special)]
+
+    def spell(self, token: int) -> bytes:
+        room = ctypes.create_string_buffer(256)
+        return room[: llama.llama_token_to_piece(self._vocabulary, token, room, len(room), 0, False)]
+
+    def logits(self, tokens: Sequence[int], draft: Sequence[int] = ()) -> Floats:
+        """Scores for the token after `tokens`, valid until the next call.
+
+        `draft` rides in the same batch, so that following it needs no further pass.
+        """
+        last = len(tokens) - 1
+        if last not in self._rows or self._cached[: last + 1] != list(tokens):
+            self._evaluate([*tokens, *draft[: MOST_OUTPUTS - 1]], last)
+        row = llama.llama_get_logits_ith(self._context, self._rows[last])
+        return np.ctypeslib.as_array(row, (llama.llama_vocab_n_tokens(self._vocabulary),))
+
+    def embed(self, text: str) -> Floats:
+        """The unit vector of `text`, of which the first 256 tokens count."""
+        tokens = self.tokenize(text, special=True)
+        self._evaluate(tokens[:-1][:255] + tokens[-1:], 0)
+        pooled = llama.llama_get_embeddings_seq(self._context, 0)
+        vector: Floats = np.ctypeslib.as_array(pooled, (llama.llama_model_n_embd(self._model),)).copy()
+        vector /= np.linalg.norm(vector)
+        return vector
+
+    def _evaluate(self, tokens: list[int], first_output: int) -> None:
+        shared = zip(self._cached, tokens[:first_output], strict=False)
+        kept = next((at for at, (old, new) in enumerate(shared) if old != new), min(len(self._cached), first_output))
+        if self._memory:
+            llama.llama_memory_seq_rm(self._memory, 0, kept, -1)
+        self._cached, self._rows = tokens[:kept], {}
+        # The short batch goes first, so that every output is in the last one.
+        for stop in reversed(range(len(tokens), kept, -BATCH)):
+            if self.cancel.is_set():
+                raise Cancelled("Stopped.")
+            positions = range(len(self._cached), stop)
+            for row, position in enumerate(positions):
+                self._batch.token[row], self._batch.pos[row] = tokens[position], position
+                self._batch.n_seq_id[row], self._batch.seq_id[row][0] = 1, 0
+                self._batch.logits[row] = position >= first_output
+            self._batch.n_tokens = len(positions)
+            if llama.llama_decode(self._context, self._batch):
+                raise ModelError("The model could not read that request.")
+            self._cached = tokens[:stop]
+            self._rows = {position: row for row, position in enumerate(positions) if position >= first_output}
+            self.evaluated += len(positions)

@@ -1,0 +1,1 @@
+"""Training of the quick model's adapter. Run `python -m models.training --help`."""

@@ -1,0 +1,158 @@
+"""Make many chats from few: other names and dates, typos, joined requests, and unrelated earlier turns."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from models.training.labels import Chat, Example, Label, Segment, fillers
+
+_FILLERS = {
+    "events": ["calendar.create title", "calendar.change event", "calendar.delete event", "calendar.find event"],
+    "places": ["calendar.create place", "calendar.change place"],
+    "tasks": ["reminders.add title"],
+    "items": ["reminders.add item", "reminders.complete item", "reminders.delete item"],
+    "notes": ["notes.create title", "notes.read note", "notes.delete note"],
+    "foods": ["nutrition.log food", "nutrition.search food"],
+    "exercises": ["workout.last exercise", "workout.best exercise"],
+}
+_SWAPPED = {"title", "item", "event", "when", "to", "on", "place", "note", "text", "food", "name", "list", "alert"}
+_POINTER = re.compile(r"\b(it|that|this one|them|those|these|both|ones?|first|second|third|last one)\b|^this$", re.I)
+_JOINS = [" and "] * 6 + [", and ", ", ", ". ", ". Also ", ", then ", " and then ", "; ", ", also ", " and also ", " + "]
+_OPENINGS = ["hey, ", "ok ", "hi! ", "also ", "oh and ", "right, ", "thanks. ", "one more thing: ", "so ", "great, now "]
+_CLOSINGS = [" please", " pls", ", thanks", " thx", ". Thank you!", ".", "!"]
+_PICKS = ["the first one", "the second one", "second", "the last one", "2", "number 1", "the later one", "both"]
+
+
+def _slot(example: Example, segment: Segment) -> str:
+    """The pool of words that can stand in for this one: a thing to buy is no stand-in for a thing to do."""
+    label = example.labels[segment.owners[0]]
+    listed = label.agent == "reminders" and segment.key == "title" and len(segment.text.split()) < 3
+    shopping = listed and re.search(r"grocer|shopping|pack|out of", example.request, re.I)
+    return f"{label.name} {'item' if shopping else segment.key}"
+
+
+def _swappable(example: Example) -> list[int]:
+    counts = Counter((part.key, part.owners) for part in example.segments)
+    keys = {part.key for part in example.segments}
+    return [
+        index
+        for index, part in enumerate(example.segments)
+        if (key := _slot(example, part).partition(" ")[2]) in _SWAPPED
+        and (counts[part.key, part.owners] == 1 or key in ("item", "food"))
+        and not (_POINTER.search(part.text) and key != "text")
+        and not example.segments[index + 1].text.startswith(("'", "’"))
+        and "about" not in keys
+        and example.labels[0].tool != "answer"
+    ]
+
+
+class Variation:
+    def __init__(self, chats: Sequence[Chat], agents: Sequence[str], rng: random.Random) -> None:
+        self.rng, self.agents = rng, agents
+        self.singles = [chat[0] for chat in chats if len(chat) == 1 and len(chat[0].labels) == 1]
+        self.actions = [example for example in self.singles if example.labels[0].agent != "coordinator"]
+        self.pools: dict[str, list[str]] = defaultdict(list)
+        for example in self.singles:
+            for index in _swappable(example):
+                self.pools[_slot(example, example.segments[index])].append(example.segments[index].text)
+        for name, slots in _FILLERS.items():
+            for slot in slots:
+                self.pools[slot] += fillers(name)
+
+    def swap(self, example: Example, chance: float = 0.6) -> Example:
+        """Other words in the arguments. A bare fragment keeps its own, since they alone say what it is."""
+        if sum(len(part.text.split()) for part in example.segments if not part.key) < 2:
+            return example
+        segments = list(example.segments)
+        for index in _swappable(example):
+            pool = self.pools[_slot(example, segments[index])]
+            if pool and self.rng.random() < chance:
+                segments[index] = replace(segments[index], text=self.rng.choice(pool))
+        return replace(example, segments=tuple(segments))
+
+    def retype(self, example: Example) -> Example:
+        """The same request from other fingers."""
+        rng, segments = self.rng, list(example.segments)
+        acts = example.labels[0].agent != "coordinator"
+        if acts and rng.random() < 0.07:
+            segments.insert(0, Segment(rng.choice(_OPENINGS)))
+        verbatim = any(part.key == "text" for part in segments[-2:])
+        if acts and not verbatim and example.request[-1].isalnum() and rng.random() < 0.12:
+            segments.append(Segment(rng.choice(_CLOSINGS)))
+        if rng.random() < 0.12:
+            index = rng.randrange(len(segments))
+            segments[index] = replace(segments[index], text=self._typo(segments[index].text))
+        case = rng.random()
+        if case < 0.2:
+            segments = [replace(part, text=part.text.lower()) for part in segments]
+        elif case < 0.5:
+            index, first = next((index, part) for index, part in enumerate(segments) if part.text)
+            segments[index] = replace(first, text=first.text[0].upper() + first.text[1:])
+        return replace(example, segments=tuple(segments))
+
+    def _typo(self, text: str) -> str:
+        if not (words := list(re.finditer(r"[a-z]{5,}", text))):
+            return text
+        word = self.rng.choice(words)
+        at = self.rng.randrange(word.start() + 1, word.end() - 1)
+        slip = self.rng.choice([text[at + 1], text[at + 1] + text[at], text[at] + text[at : at + 2]])
+        return text[:at] + slip + text[at + 2 :]
+
+    def joined(self) -> Example:
+        """Two or three short requests in one."""
+        short = [
+            example
+            for example in self.rng.sample(self.actions, 60)
+            if 3 <= len(example.request.split()) <= 11 and example.labels[0].tool != "care"
+        ]
+        labels: list[Label] = []
+        segments: list[Segment] = []
+        for example in map(self.swap, short[: self.rng.choice([2, 2, 2, 3])]):
+            if any(label.name == example.labels[0].name for label in labels):
+                continue
+            if labels:
+                ended = "".join(part.text for part in segments).endswith((".", "?", "!"))
+                segments.append(Segment(" Also, " if ended else self.rng.choice(_JOINS)))
+            segments += [replace(part, owners=(len(labels),)) for part in example.segments]
+            labels.append(replace(example.labels[0], status="ok"))
+        return Example(tuple(labels), tuple(segments))
+
+    def long_note(self) -> Example:
+        notes = [example for example in self.singles if example.labels[0].name in ("notes.create", "notes.append")]
+        example = self.rng.choice([note for note in notes if note.segments[-2:][0].key == "text"])
+        sentences = self.rng.sample(self.pools["notes.create text"], self.rng.choice([2, 3, 4, 6, 12]))
+        text = ". ".join(sentence.rstrip(".") for sentence in sentences) + self.rng.choice(["", "."])
+        return replace(example, segments=(*example.segments[:-2], Segment(text, "text")))
+
+    def answered(self) -> Chat:
+        """A request that code had to ask about, and the answer."""
+        asking = ("calendar.create", "calendar.change", "calendar.delete", "reminders.change", "reminders.complete")
+        example = self.rng.choice([example for example in self.actions if example.labels[0].name in asking])
+        if example.labels[0].tool == "create":
+            example = replace(example, segments=tuple(part for part in example.segments if part.key != "when"))
+            answer = self.rng.choice(self.pools["calendar.create when"] + self.pools["calendar.change to"])
+        else:
+            name = self.rng.choice(self.pools["calendar.delete event"] + self.pools["calendar.delete on"])
+            answer = self.rng.choice([*_PICKS[self.rng.randrange(len(_PICKS)) :][:1], f"the {name}", f"the {name} one"])
+        asked = replace(example, labels=(replace(example.labels[0], status="ask"),))
+        return asked, Example((Label("coordinator", "answer"),), (Segment(answer, "text"),))
+
+    def unlucky(self, example: Example) -> Example:
+        """Any call may ask or find nothing, and the rest of the request must still be done."""
+        labels = [
+            replace(label, status=self.rng.choice(["ask", "none"]))
+            if label.agent != "coordinator" and label.status == "ok" and self.rng.random() < 0.12
+            else label
+            for label in example.labels
+        ]
+        return replace(example, labels=tuple(labels))
+
+    def addressed(self, example: Example) -> Example:
+        """Sent to an agent with @: usually the right one."""
+        agent = example.labels[0].agent
+        return replace(example, entry=agent if agent != "coordinator" and self.rng.random() < 0.6 else self._any())
+
+    def _any(self) -> str:
+        return self.rng.choice([agent for agent in self.agents if agent != "coordinator"] + ["fitness"] * 2)
