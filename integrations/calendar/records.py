@@ -1,0 +1,75 @@
+"""Calendars and lists, and the items in them."""
+
+from typing import ClassVar, Literal
+
+from integrations.errors import UserError
+from integrations.matching import key_words, match
+from integrations.store import Change, Record, Store, add, remove
+
+Kind = Literal["calendar", "list"]
+COLOURS = ("#4f7df3", "#e8833a", "#2fa36b", "#c257c9", "#d9534f", "#1e9fb3", "#b8901f", "#7b6fe0")
+_USUAL = {"calendar": ("Personal", "Home", "Calendar"), "list": ("Reminders", "Tasks", "To do", "Inbox")}
+
+
+class Collection(Record):
+    TABLE: ClassVar = "collections"
+
+    kind: Kind
+    name: str
+    colour: str
+    hidden: bool = False
+
+
+class Item(Record):
+    """All components with one UID, as a VCALENDAR of their own."""
+
+    TABLE: ClassVar = "items"
+
+    collection: str
+    uid: str
+    ics: str
+
+
+class Collections:
+    """The calendars, or the lists."""
+
+    def __init__(self, store: Store, kind: Kind) -> None:
+        self.store, self.kind = store, kind
+
+    def all(self) -> list[Collection]:
+        return self.store.select(Collection, "kind = ? ORDER BY name COLLATE NOCASE", self.kind)
+
+    def exact(self, name: str) -> Collection | None:
+        return next((found for found in self.all() if found.name.casefold() == name.casefold()), None)
+
+    def named(self, phrase: str) -> list[Collection]:
+        if found := self.exact(phrase):
+            return [found]
+        return match(phrase, self.all(), lambda found: found.name).sure if key_words(phrase) else []
+
+    def new(self, name: str, offset: int = 0) -> Collection:
+        """A collection that is not stored yet."""
+        if not (name := name.strip()):
+            raise UserError(f"A {self.kind} needs a name.")
+        if self.exact(name):
+            raise UserError(f"There is already a {self.kind} called {name}.")
+        return Collection(kind=self.kind, name=name, colour=COLOURS[(len(self.all()) + offset) % len(COLOURS)])
+
+    def default(self, preferred: str) -> Collection:
+        """Where things go when the user names no place; not stored yet if there is none."""
+        found = self.store.get(Collection, preferred) or next(filter(None, map(self.exact, _USUAL[self.kind])), None)
+        # An unnamed event fits the only calendar, but an unnamed reminder does not belong among the groceries.
+        only = self.all() if self.kind == "calendar" else []
+        return found or (only[0] if len(only) == 1 else self.new(_USUAL[self.kind][0]))
+
+    def ensure(self, collection: Collection) -> list[Change]:
+        return [] if self.store.get(Collection, collection.id) else [add(collection)]
+
+    def delete(self, collection: Collection) -> list[Change]:
+        return [*map(remove, self.store.select(Item, "collection = ?", collection.id)), remove(collection)]
+
+
+def load_item(store: Store, id: str) -> Item:
+    if not (item := store.get(Item, id)):
+        raise UserError("That has been deleted in the meantime.")
+    return item

@@ -1,0 +1,1 @@
+"""Workouts, meals, sleep and readings, and the figures worked out from them."""

@@ -1,0 +1,1 @@
+"""Bringing files in and writing the user's data out."""

@@ -1,0 +1,1 @@
+"""Notes in Markdown, and search over them by words and by meaning."""

@@ -1,0 +1,34 @@
+"""The user's preferences, which start out as their locale has them."""
+
+from typing import Literal, Self
+
+import babel
+from pydantic import BaseModel, Field
+
+
+class Settings(BaseModel, frozen=True):
+    theme: Literal["system", "light", "dark"] = "system"
+    twelve_hours: bool = True
+    day_first: bool = False
+    week_start: int = Field(6, ge=0, le=6)  # 0 is Monday
+    metric: bool = False
+    default_calendar: str = ""
+    default_list: str = ""
+    event_minutes: int = Field(60, ge=5, le=1440)
+    day_starts: int = Field(9, ge=0, le=23)  # free slots are looked for between these hours
+    day_ends: int = Field(18, ge=1, le=24)
+    unload_minutes: int = Field(30, ge=1, le=1440)
+
+    @classmethod
+    def from_locale(cls, name: str | None = None) -> Self:
+        try:
+            locale = babel.Locale.parse(name or babel.default_locale("LC_TIME") or "en_US")
+        except (ValueError, babel.UnknownLocaleError):
+            return cls()
+        pattern = locale.date_formats["short"].pattern
+        return cls(
+            twelve_hours="h" in locale.time_formats["short"].pattern,
+            day_first=pattern.index("d") < pattern.index("M"),
+            week_start=locale.first_week_day,
+            metric=locale.territory not in ("US", "LR", "MM"),
+        )

@@ -1,0 +1,164 @@
+"""The one write path. Every change to the user's data goes through `Store.commit`."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from sqlite_utils import Database
+
+from integrations.clock import Clock
+from integrations.errors import UserError
+from integrations.store.changes import Change, Record, Row
+from integrations.store.schema import migrations
+
+R = TypeVar("R", bound=Record)
+Indexer = Callable[[sqlite3.Connection, str], None]  # brings a table's index up to date with one of its rows
+PATIENCE_MS = 60_000  # how long to wait for another process that is writing
+
+
+class StoreError(UserError):
+    """The database could not be opened or written. Nothing was changed."""
+
+
+class Conflict(UserError):
+    """The data is no longer what a change was based on. Nothing was changed."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: int
+    label: str
+    undone_by: int | None
+
+
+class Store:
+    """One connection, for one thread. Any number of them, in any process, may share a file."""
+
+    def __init__(self, path: Path, clock: Clock, indexers: Mapping[str, Indexer]) -> None:
+        self.path, self.clock, self._indexers = path, clock, indexers
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+            self.sql = sqlite3.connect(path, timeout=PATIENCE_MS / 1000, isolation_level=None)
+            self._db = Database(self.sql, execute_plugins=False)
+            self._migrate()
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"Your data in {path} could not be opened: {error}.") from error
+        self.sql.row_factory = sqlite3.Row
+
+    def _migrate(self) -> None:
+        self.sql.execute("PRAGMA foreign_keys = ON")
+        self.sql.execute("PRAGMA secure_delete = ON")
+        if migrations.pending(self._db):
+            from filelock import FileLock  # slow to import, and needed once
+
+            # Switching to WAL does not wait for other connections, so two first starts take turns.
+            with FileLock(self.path.with_suffix(".lock")):
+                self.sql.execute("PRAGMA journal_mode = WAL")
+                with self.transaction():
+                    migrations.apply(self._db)
+
+    def close(self) -> None:
+        self.sql.close()
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """All or nothing; may be nested. Unless `durable`, a power cut may lose it, though a crash cannot."""
+        try:
+            if self.sql.in_transaction:
+                with self._db.atomic():
+                    yield
+                return
+            self.sql.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self.sql.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.sql.commit()
+            finally:
+                self.sql.rollback()
+        except sqlite3.OperationalError as error:
+            raise StoreError(f"That could not be saved, so nothing was changed: {error}.") from error
+
+    def get(self, kind: type[R], id: str) -> R | None:
+        return next(iter(self.select(kind, "id = ?", id)), None)
+
+    def select(self, kind: type[R], where: str = "1", *values: object) -> list[R]:
+        rows = self.sql.execute(f"SELECT * FROM {kind.TABLE} WHERE {where}", values)
+        return [kind.model_validate(dict(row)) for row in rows]
+
+    def commit(self, changes: Sequence[Change], label: str) -> int:
+        """Apply `changes` and store them with their before-images. Raises Conflict if the data has moved on."""
+        with self.transaction():
+            return self._commit(changes, label, None)
+
+    def undo(self, commit: int) -> None:
+        self._reverse(commit, undoing=True)
+
+    def redo(self, commit: int) -> None:
+        self._reverse(commit, undoing=False)
+
+    def commits(self, where: str, *values: object) -> list[Commit]:
+        """Commits that users made, as opposed to those that reverse one."""
+        query = f"SELECT id, label, undone_by FROM commits WHERE reverses IS NULL AND {where}"
+        return [Commit(*row) for row in self.sql.execute(query, values)]
+
+    def changes(self, commit: int) -> list[Change]:
+        rows = self.sql.execute(
+            'SELECT "table", id, before, after FROM changes WHERE commit_id = ? ORDER BY rowid', [commit]
+        )
+        return [Change(table, id, json.loads(before), json.loads(after)) for table, id, before, after in rows]
+
+    def version(self) -> int:
+        """Grows with every commit, whichever process made it."""
+        return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()[0])
+
+    def _reverse(self, id: int, *, undoing: bool) -> None:
+        with self.transaction():
+            (commit,) = self.commits("id = ?", id)
+            if bool(commit.undone_by) == undoing:
+                raise Conflict(f"That has already been {'undone' if undoing else 'redone'}.")
+            changes = self.changes(commit.undone_by or id)
+            reversal = self._commit([change.inverse() for change in reversed(changes)], commit.label, id)
+            self.sql.execute("UPDATE commits SET undone_by = ? WHERE id = ?", [reversal if undoing else None, id])
+
+    def _commit(self, changes: Sequence[Change], label: str, reverses: int | None) -> int:
+        values = [self.clock.now().timestamp(), label, reverses]
+        (commit,) = self.sql.execute(
+            "INSERT INTO commits (at, label, reverses) VALUES (?, ?, ?) RETURNING id", values
+        ).fetchone()
+        for change in changes:
+            try:
+                self._apply(change)
+            except sqlite3.IntegrityError as error:
+                if reverses and change.after is None:
+                    continue  # a list that came with its first item stays while it holds others
+                raise Conflict("The calendar or list has changed since, so nothing was done.") from error
+            images = json.dumps(change.before), json.dumps(change.after)
+            self.sql.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", [commit, change.table, change.id, *images])
+        return int(commit)
+
+    def _apply(self, change: Change) -> None:
+        table, after = change.table, change.after
+        current = self.sql.execute(f"SELECT * FROM {table} WHERE id = ?", [change.id]).fetchone()
+        if not _holds(current, change.before):
+            raise Conflict("That has been changed since, so I left it as it is.")
+        if after is None:
+            self.sql.execute(f"DELETE FROM {table} WHERE id = ?", [change.id])
+        elif after:
+            columns, slots = ", ".join(f'"{name}"' for name in after), ", ".join("?" * len(after))
+            if current:
+                self.sql.execute(f"UPDATE {table} SET ({columns}) = ({slots}) WHERE id = ?", [*after.values(), change.id])
+            else:
+                self.sql.execute(f"INSERT INTO {table} ({columns}) VALUES ({slots})", [*after.values()])
+            if indexer := self._indexers.get(table):
+                indexer(self.sql, change.id)
+
+
+def _holds(current: sqlite3.Row | None, expected: Row | None) -> bool:
+    if current is None or expected is None:
+        return current is expected
+    return all(current[name] == value for name, value in expected.items())
