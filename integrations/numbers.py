@@ -13,6 +13,16 @@ _SMALL = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
 _HUNDREDS = rf"(?:(?:(?:a|{_SMALL}) )?hundred\b(?:(?: and)? {_SMALL}(?! hundred))?|{_SMALL})"
 SPELLED = rf"(?:(?:(?:a|{_HUNDREDS}) )?thousand\b(?:(?: and)? {_HUNDREDS})?|{_HUNDREDS}|zero\b)"
 
+_MEASURES = (
+    (r"\b(?:a )?couple(?: of)?\b", "2"),
+    (r"\b3 quarters of an? ", "0.75 "),
+    (r"\b(?:a )?quarter (?:of )?(?:an? )?(?=hour|mile)", "0.25 "),
+    (r"\b(?:a )?half (?:an? )?(?=hour|min|mile|k)", "0.5 "),
+    (r"(?<!:\d\d )(?<!min )(?<!minute )(?<!minutes )\ban? (?=hour|minute|mile|kilomet|km)", "1 "),
+    (r"(?<![\d.])(\d+) (hour|minute|mile)s? and a half\b", r"\1.5 \2"),
+    (r"(?<![\d.])(\d+) (hour|minute|mile)s? and a quarter\b", r"\1.25 \2"),
+)
+
 
 def digits(text: str) -> str:
     """Rewrite "seventy two and a half" or "72,5" as "72.5", leaving other words and lists like "5,5,4" alone."""
@@ -25,6 +35,14 @@ def digits(text: str) -> str:
         lambda found: str(int(found[1]) + _FRACTIONS[found[2].lower()]),
         text,
     )
+
+
+def measures(text: str) -> str:
+    """Like `digits`, and also "half an hour" as "0.5 hour" and "a mile" as "1 mile". Expects lower case."""
+    text = digits(text)
+    for pattern, meaning in _MEASURES:
+        text = re.sub(pattern, meaning, text)
+    return text
 
 
 def _spelled(found: re.Match[str]) -> str:

@@ -89,6 +89,7 @@ _EQUIPMENT = _table(
         "barbell, rack": "barbell",  # whoever names a barbell expects to squat with it
         "barbell, rack, dumbbell, kettlebell, ez bar, trap bar": "weight, free weight",
         "dumbbell": "dumbbell, hand weight",
+        "": "body weight",
         "kettlebell": "kettlebell, kettle bell",
         "bench": "bench, weight bench",
         "rack": "rack, cage",
