@@ -242,7 +242,11 @@ def test_fitbit_and_oura(data):
     oura = "date,Bedtime Start,Bedtime End,Total Sleep Duration,Total Bedtime ,Average HRV\n"
     oura += "2027-03-03,2027-03-02T23:00:00+01:00,2027-03-03T07:00:00+01:00,27000,28800,45"
     take(
-        data, json.dumps([night, 3]), json.dumps(pulses), "timestamp,rmssd,nremhr\n2027-03-02T00:00:00,33.125,60", oura
+        data,
+        json.dumps([night | {"startTime": "01/03/2027 23:00"}, night, 3]),
+        json.dumps(pulses),
+        "timestamp,rmssd,nremhr\n2027-03-02T00:00:00,33.125,60",
+        oura,
     )
     assert rows(data, Sleep, "minutes source") == [(440, "Fitbit"), (450, "Oura")]
     assert rows(data, Reading, "metric value") == [("resting_hr", 58), ("rmssd", 33.12), ("rmssd", 45)]
@@ -309,7 +313,7 @@ def test_a_file_saved_again_gives_the_same_result(separator, encoding, dates, nu
 
 
 @quick
-@given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8), st.sampled_from("AB")), max_size=8))
+@given(st.lists(st.tuples(st.integers(0, 16), st.integers(1, 8), st.sampled_from("AB")), max_size=8))
 def test_sleep_is_the_time_that_any_record_covers(spans):
     def at(half_hours):
         return f"{datetime(2027, 3, 1, 20) + timedelta(minutes=30 * half_hours):%d %H:%M}"

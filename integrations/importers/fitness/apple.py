@@ -138,7 +138,7 @@ class _Export:
     def _time(self, element: "Element", name: str) -> datetime:
         try:
             moment = cells.moment(element.get(name, "").strip())
-        except (ValueError, cells.TwoWays):
+        except ValueError:
             raise Unreadable(f"no readable “{name}”") from None
         return moment if moment.tzinfo else self.haul.local(moment)
 

@@ -31,7 +31,7 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "tr", "ru")
 
 
-class TwoWays(Exception):
+class TwoWays(ValueError):
     """The value has two readings, and nothing decides between them."""
 
 

@@ -31,7 +31,7 @@ def read_fitbit(haul: Haul) -> None:
 
 def _entry(haul: Haul, entry: dict[str, Any]) -> None:
     if "dateOfSleep" in entry:
-        start, end = (haul.local(cells.moment(entry[key], "mdy")) for key in ("startTime", "endTime"))
+        start, end = (haul.local(cells.moment(entry[key])) for key in ("startTime", "endTime"))
         minutes = float(entry["minutesAsleep"])
         haul.sleep(FITBIT, start, end, minutes, not entry.get("mainSleep") and is_nap(minutes, start))
     elif "activityName" in entry:

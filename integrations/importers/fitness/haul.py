@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
@@ -102,7 +102,7 @@ class Haul:
     ) -> None:
         if not minutes and not distance:
             raise Skip("no duration or distance")
-        sport = tidy(sport.replace("_", " "))
+        sport = tidy(unicodedata.normalize("NFKC", sport).replace("_", " "))
         sport = _SPORT_NAMES.get(sport.lower(), sport.title() if sport.islower() else sport)
         self.records.append(
             Workout(
@@ -120,8 +120,8 @@ class Haul:
         )
 
     def sleep(self, source: str, start: datetime, end: datetime, minutes: float, nap: bool | None = None) -> None:
-        if end <= start:
-            raise Unreadable("ends before it starts")
+        if not timedelta() < end - start < timedelta(days=2):
+            raise Unreadable("start and end don't fit together")
         self.records.append(
             Sleep(
                 id=stable_id("sleep", source, _minute(start)),
