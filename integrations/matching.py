@@ -97,7 +97,9 @@ def _alike(word: str, vocabulary: set[str]) -> set[str]:
     near = process.extract(word, vocabulary, scorer=OSA.distance, score_cutoff=slips, limit=None)
     # Short words that differ by a changed letter are other words: milk and silk, Dana and Dina.
     found = {term for term, *_ in near if len(term) > 3 and (len(word) > 5 or _slipped(word, term))}
-    return found | {term for term in vocabulary if len(root) > 4 and term.startswith(root) and len(term) < len(root) + 4}
+    return found | {
+        term for term in vocabulary if len(root) > 4 and term.startswith(root) and len(term) < len(root) + 4
+    }
 
 
 def _slipped(word: str, term: str) -> bool:
@@ -112,7 +114,9 @@ class Matches(Generic[T]):
     near: list[T]
 
 
-def match(phrase: str, things: Iterable[T], name: Callable[[T], str], extra: Callable[[T], str] | None = None) -> Matches[T]:
+def match(
+    phrase: str, things: Iterable[T], name: Callable[[T], str], extra: Callable[[T], str] | None = None
+) -> Matches[T]:
     """The things that fit `phrase` best. `extra` gives words that may be used for a thing, such as its place."""
     named = [(thing, _terms(name(thing)), _terms(extra(thing)) if extra else frozenset()) for thing in things]
     vocabulary = set[str]().union(*(terms | more for _, terms, more in named))

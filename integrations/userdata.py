@@ -12,6 +12,9 @@ from integrations.calendar.events import Events
 from integrations.calendar.index import index_item
 from integrations.calendar.reminders import Reminders
 from integrations.clock import Clock
+from integrations.fitness.diet import Diet
+from integrations.fitness.readiness import Recovery
+from integrations.fitness.training import Training
 from integrations.notes.notebook import Notebook
 from integrations.notes.search import Embed, NoteSearch
 from integrations.settings import Settings
@@ -33,6 +36,9 @@ class UserData:
         self.reminders = Reminders(self.store)
         self.notes = Notebook(self.store)
         self.note_search = NoteSearch(self.store, embed)
+        self.training = Training(self.store)
+        self.diet = Diet(self.store)
+        self.recovery = Recovery(self.store)
 
     def close(self) -> None:
         self.store.close()

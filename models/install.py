@@ -1,6 +1,7 @@
 """Install a model: download or verify its sources, merge, quantise, and move the result into place."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -9,6 +10,13 @@ from models.catalogue import Entry, cache_folder
 from models.convert import quantise, write_gguf
 from models.download import Progress, download, is_intact
 from models.protocol import ModelError
+
+
+def install_all(entries: Sequence[Entry], progress: Progress, folder: Path | None = None) -> None:
+    """A local `folder` must hold the first model; the others are taken from it only if they are there."""
+    for entry in entries:
+        if not folder or entry is entries[0] or _named(entry, folder).is_dir():
+            install(entry, progress, folder)
 
 
 def install(entry: Entry, progress: Progress, folder: Path | None = None) -> Path:
@@ -49,10 +57,13 @@ def _check_room(entry: Entry, downloading: bool) -> None:
         )
 
 
+def _named(entry: Entry, folder: Path) -> Path:
+    return folder / entry.repository.rpartition("/")[2]
+
+
 def _verified(entry: Entry, folder: Path) -> Path:
     """`folder`, or its subfolder named after the repository, once every file in it has been checked."""
-    named = folder / entry.repository.rpartition("/")[2]
-    folder = named if named.is_dir() else folder
+    folder = _named(entry, folder) if _named(entry, folder).is_dir() else folder
     for file in entry.files:
         if not (folder / file.name).is_file():
             raise ModelError(f"{folder} has no {file.name}. It should hold the files of {entry.repository}.")

@@ -1,6 +1,6 @@
 """What a model is shown and what it may answer, as plain data that any model can serve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 Status = Literal["ok", "ask", "none"]
@@ -61,7 +61,7 @@ class Outcome:
 
     call: Call
     status: Status = "ok"
-    text: str = ""
+    text: str = field(default="", compare=False)  # the wording differs between a preview and its commit
 
 
 @dataclass(frozen=True)

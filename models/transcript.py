@@ -91,6 +91,12 @@ class Transcript:
         return tokens
 
 
+def unseen(request: str) -> str:
+    """The middle of a long request, which the model is not shown."""
+    found = list(PIECE.finditer(request))
+    return request[found[HEAD].start() : found[-TAIL - 1].end()] if len(found) > HEAD + TAIL + 1 else ""
+
+
 def _locate(request: str, pieces: Sequence[Piece], words: str) -> range | None:
     stops = {piece.end: index + 1 for index, piece in enumerate(pieces)}
     for index, piece in enumerate(pieces):

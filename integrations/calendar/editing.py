@@ -43,7 +43,7 @@ class Editor:
         ical.put_rule(part, draft.rule, start)
         _describe(part, Event("", draft.calendar, draft.start, draft.end), draft, details)
         ical.touch(part, self.clock.now())
-        item = Item(collection=draft.calendar.id, uid=ical.text(part, "UID"), ics=ical.dump(ical.wrap([part])))
+        item = Item(collection=draft.calendar.id, uid=ical.text(part, "UID"), ics=ical.document([ical.dump(part)]))
         created = replace(draft, id=item.id, series=bool(draft.rule))
         return [*self.events.calendars.ensure(draft.calendar), add(item)], created
 

@@ -90,10 +90,10 @@ class Events:
                     index.expand(self.store.sql, id, missing)
 
     def names(self, *, past: bool = False) -> list[Name]:
-        """Events that are not over, or with `past` those that have begun."""
+        """Events that are not over, or with `past` those that have begun; the nearest first."""
         now = self.clock.now().timestamp()
-        where, edge = ("first <= ?", now + index.DAY) if past else ("last >= ?", now - index.DAY)
-        rows = self.store.sql.execute(f"SELECT item, title, place FROM event_names WHERE {where}", [edge])
+        where = "first <= ?1 + ?2 ORDER BY last DESC" if past else "last >= ?1 - ?2 ORDER BY +first"
+        rows = self.store.sql.execute(f"SELECT item, title, place FROM event_names WHERE {where}", [now, index.DAY])
         return list(map(Name._make, rows))
 
     def nearest(self, id: str, *, past: bool = False) -> Event | None:

@@ -13,12 +13,9 @@ from integrations.clock import Moment, day_of
 PRODUCT = "-//Retinue//Retinue//EN"
 
 
-def wrap(components: Iterable[Component]) -> Calendar:
-    calendar = Calendar()
-    calendar.add("VERSION", "2.0")
-    calendar.add("PRODID", PRODUCT)
-    calendar.subcomponents.extend(components)
-    return calendar
+def document(texts: Iterable[str]) -> str:
+    """A VCALENDAR around the text of components."""
+    return f"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:{PRODUCT}\r\n{''.join(texts)}END:VCALENDAR\r\n"
 
 
 def parse(text: str) -> Calendar:

@@ -5,7 +5,7 @@ A series is expanded a block of days at a time, the first time that those days a
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 import recurring_ical_events
@@ -21,24 +21,35 @@ FOREVER = 1e12
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+Rows = Iterator[tuple[str, list[object]]]  # table and values
+
+
 def index_item(sql: sqlite3.Connection, id: str) -> None:
     for table in ("event_names", "series", "expansions", "occurrences", "todos"):
         sql.execute(f"DELETE FROM {table} WHERE item = ?", [id])
-    calendar = _load(sql, id)
+    _insert(sql, id, rows_of(_load(sql, id)))
+
+
+def rows_of(calendar: Calendar) -> Rows:
     master, parts = ical.master(calendar), ical.parts(calendar)
     if master.name == "VTODO":
-        _index_todo(sql, id, calendar)
+        yield "todos", _todo_row(calendar)
         return
     times = [ical.seconds(moment) for part in parts for moment in span(part)]
     first, last = min(times), max(times)
     if is_series(calendar):
         rule = ical.rule_text(master)
         last = FOREVER if "RDATE" in master else max(last, _last_end(rule, *span(master)))
-        sql.execute("INSERT INTO series VALUES (?, ?, ?, ?)", [id, rule, first, last])
+        yield "series", [rule, first, last]
     else:
-        _store(sql, id, parts)
-    names = {(ical.text(part, "SUMMARY"), ical.text(part, "LOCATION")) for part in parts}
-    sql.executemany("INSERT INTO event_names VALUES (?, ?, ?, ?, ?)", [(id, *name, first, last) for name in names])
+        yield from _occurrence_rows(parts)
+    for name in {(ical.text(part, "SUMMARY"), ical.text(part, "LOCATION")) for part in parts}:
+        yield "event_names", [*name, first, last]
+
+
+def _insert(sql: sqlite3.Connection, id: str, rows: Rows) -> None:
+    for table, values in rows:
+        sql.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * len(values)})", [id, *values])
 
 
 def is_series(calendar: Calendar) -> bool:
@@ -73,7 +84,7 @@ def expand(sql: sqlite3.Connection, id: str, blocks: list[int]) -> None:
     if not sql.execute("SELECT 1 FROM series WHERE item = ?", [id]).fetchone():
         return  # changed by another process since it was listed
     edges = (EPOCH + timedelta(seconds=edge) for edge in (min(blocks) * BLOCK - DAY, (max(blocks) + 1) * BLOCK + DAY))
-    _store(sql, id, recurring_ical_events.of(_load(sql, id), skip_bad_series=True).between(*edges))
+    _insert(sql, id, _occurrence_rows(recurring_ical_events.of(_load(sql, id), skip_bad_series=True).between(*edges)))
     sql.executemany("INSERT OR IGNORE INTO expansions VALUES (?, ?)", [(id, block) for block in blocks])
 
 
@@ -97,7 +108,7 @@ def _offsets(part: Component, start: Moment, end: Moment) -> str:
     return json.dumps([offset.total_seconds() for offset in ical.alerts(part, start, end)])
 
 
-def _store(sql: sqlite3.Connection, id: str, events: Iterable[Component]) -> None:
+def _occurrence_rows(events: Iterable[Component]) -> Rows:
     for event in events:
         if ical.text(event, "STATUS").upper() == "CANCELLED":
             continue
@@ -105,31 +116,24 @@ def _store(sql: sqlite3.Connection, id: str, events: Iterable[Component]) -> Non
         timing = "day" if not isinstance(start, datetime) else "zoned" if start.tzinfo else "floating"
         names = ical.text(event, "SUMMARY"), ical.text(event, "LOCATION")
         busy = ical.text(event, "TRANSP").upper() != "TRANSPARENT"
-        sql.execute(
-            "INSERT OR IGNORE INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [id, ical.seconds(start), ical.seconds(end), timing, *names, busy, _offsets(event, start, end)],
-        )
+        yield "occurrences", [ical.seconds(start), ical.seconds(end), timing, *names, busy, _offsets(event, start, end)]
 
 
-def _index_todo(sql: sqlite3.Connection, id: str, calendar: Calendar) -> None:
+def _todo_row(calendar: Calendar) -> list[object]:
     todo, due = ical.master(calendar), current_due(calendar)
     stamp = next(filter(None, (ical.moment(todo, name) for name in ("COMPLETED", "LAST-MODIFIED", "DTSTAMP"))), EPOCH)
     done = ical.text(todo, "STATUS").upper() in ("COMPLETED", "CANCELLED") or "COMPLETED" in todo
     order, created = ical.text(todo, "X-APPLE-SORT-ORDER"), ical.moment(todo, "CREATED") or EPOCH
-    sql.execute(
-        "INSERT INTO todos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            id,
-            ical.text(todo, "SUMMARY"),
-            due and due.isoformat(),
-            ical.seconds(stamp) if done else None,
-            int(todo.get("PRIORITY", 0)),
-            ical.rule_text(todo),
-            int(order) if order.lstrip("-").isdecimal() and len(order) < 18 else sort_order(created),
-            ical.text(todo, "DESCRIPTION"),
-            _offsets(todo, due, due) if due else "[]",
-        ],
-    )
+    return [
+        ical.text(todo, "SUMMARY"),
+        due and due.isoformat(),
+        ical.seconds(stamp) if done else None,
+        int(todo.get("PRIORITY", 0)),
+        ical.rule_text(todo),
+        int(order) if order.lstrip("-").isdecimal() and len(order) < 18 else sort_order(created),
+        ical.text(todo, "DESCRIPTION"),
+        _offsets(todo, due, due) if due else "[]",
+    ]
 
 
 def sort_order(created: Moment) -> int:

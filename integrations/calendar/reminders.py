@@ -85,7 +85,7 @@ class Reminders:
             todo.reopen(part)
             _write(part, Reminder("", draft.list), draft)
             ical.touch(part, now)
-            item = Item(collection=draft.list.id, uid=ical.text(part, "UID"), ics=ical.dump(ical.wrap([part])))
+            item = Item(collection=draft.list.id, uid=ical.text(part, "UID"), ics=ical.document([ical.dump(part)]))
             changes.append(add(item))
             added.append(replace(draft, id=item.id))
         return changes, added

@@ -122,7 +122,9 @@ def retime(calendar: Calendar, turn: Moment, start: Moment | None, duration: tim
 
     for at, part in _exceptions(calendar):
         own_start, own_end = span(part)
-        if at == origin or (ical.wall(own_start, first) == at and length(own_start, own_end) == length(first, first_end)):
+        if at == origin or (
+            ical.wall(own_start, first) == at and length(own_start, own_end) == length(first, first_end)
+        ):
             put_times(part, start if at == origin else moved(own_start), duration)
         scope = part["RECURRENCE-ID"].params.get("RANGE")
         new_turn = start if at == origin else moved(part.pop("RECURRENCE-ID").dt)

@@ -24,6 +24,15 @@ class NeedsChoice(BadFile):
         self.option, self.values = option, values
 
 
+def decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes  # slow to import
+
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    if (text := min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)) is None:
+        raise BadFile("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(text)
+
+
 @dataclass(frozen=True)
 class Options:
     unit: Literal["kg", "lb"] | None = None  # for weights in a file that names no unit; distances follow it
@@ -43,7 +52,9 @@ class Source:
 
     def read(self, limit: int) -> bytes:
         if self.size > limit:
-            raise BadFile(f"It is {self.size / 1e6:,.0f} MB, and files of this kind can be up to {limit / 1e6:,.0f} MB.")
+            raise BadFile(
+                f"It is {self.size / 1e6:,.0f} MB, and files of this kind can be up to {limit / 1e6:,.0f} MB."
+            )
         with self.open() as content:
             return content.read(limit)
 

@@ -84,6 +84,11 @@ class Notebook:
         )
         return list(map(Heading._make, rows))
 
+    def latest(self) -> list[Heading]:
+        """The note edited last, if there is any."""
+        query = f"SELECT {HEADING} FROM notes WHERE trashed = 0 ORDER BY modified DESC, number DESC LIMIT 1"
+        return list(map(Heading._make, self.store.sql.execute(query)))
+
     def count(self) -> int:
         return int(self.store.sql.execute("SELECT count(*) FROM notes WHERE trashed = 0").fetchone()[0])
 

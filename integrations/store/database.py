@@ -151,7 +151,9 @@ class Store:
         elif after:
             columns, slots = ", ".join(f'"{name}"' for name in after), ", ".join("?" * len(after))
             if current:
-                self.sql.execute(f"UPDATE {table} SET ({columns}) = ({slots}) WHERE id = ?", [*after.values(), change.id])
+                self.sql.execute(
+                    f"UPDATE {table} SET ({columns}) = ({slots}) WHERE id = ?", [*after.values(), change.id]
+                )
             else:
                 self.sql.execute(f"INSERT INTO {table} ({columns}) VALUES ({slots})", [*after.values()])
             if indexer := self._indexers.get(table):

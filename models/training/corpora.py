@@ -172,7 +172,9 @@ def smcalflow(row: Row, find_dates: FindDates) -> Example | None:
         if first == second == "subject" and not text[gap:resume].strip():
             names[index - 1 : index + 1] = [(start, end, "subject")]
     rest = "".join(c for at, c in enumerate(text) if not any(span[0] <= at < span[1] for span in (*dates, *names)))
-    if re.search(r"\d|\b(after|before|follow\w+|until|all|every|free|open|availab\w+|hours?|weeks?|days?|who|invite)\b", rest):
+    if re.search(
+        r"\d|\b(after|before|follow\w+|until|all|every|free|open|availab\w+|hours?|weeks?|days?|who|invite)\b", rest
+    ):
         return None
     if intent == "create_event" and names and dates:
         name, keys = "create", {"subject": "title", "location": "place", "date": "when"}
@@ -202,5 +204,7 @@ def groups(folder: Path, find_dates: FindDates) -> dict[str, list[Example]]:
     found: dict[str, list[Example]] = {}
     for name, read in readers.items():
         for example in filter(None, map(read, rows(folder, f"{name}.train"))):
+            if any(part.key in ("title", "event") and find_dates(part.text) for part in example.segments):
+                continue
             found.setdefault(f"{name} {example.labels[0].name}", []).append(example)
     return found

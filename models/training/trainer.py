@@ -38,7 +38,10 @@ def _loss(network: Network, batch: Batch) -> Tensor:
         at = 0
         for lesson in lessons:
             size = len(lesson.tokens)
-            tokens[row, at : at + size], positions[row, at : at + size] = torch.tensor(lesson.tokens), torch.arange(size)
+            tokens[row, at : at + size], positions[row, at : at + size] = (
+                torch.tensor(lesson.tokens),
+                torch.arange(size),
+            )
             choices += [(row * WIDTH + at + position, allowed, right) for position, allowed, right in lesson.choices]
             at += size
     columns = {token: column for column, token in enumerate({token for _, allowed, _ in choices for token in allowed})}
@@ -78,5 +81,8 @@ def train(network: Network, lessons: Sequence[Lesson], rate: float, checkpoint: 
             torch.save(state, partial := checkpoint.with_suffix(".part"))
             partial.replace(checkpoint)
             speed = len(losses) * ROWS * WIDTH / (time.monotonic() - since)
-            print(f"step {step + 1}/{len(batches)}  loss {sum(losses) / len(losses):.4f}  {speed:.0f} tokens/s", flush=True)
+            print(
+                f"step {step + 1}/{len(batches)}  loss {sum(losses) / len(losses):.4f}  {speed:.0f} tokens/s",
+                flush=True,
+            )
             losses, since = [], time.monotonic()

@@ -11,16 +11,53 @@ from models.training.labels import Chat, Example, Label, Segment, fillers
 _FILLERS = {
     "events": ["calendar.create title", "calendar.change event", "calendar.delete event", "calendar.find event"],
     "places": ["calendar.create place", "calendar.change place"],
-    "tasks": ["reminders.add title"],
+    "tasks": ["reminders.add task", "reminders.complete task", "reminders.change task", "reminders.delete task"],
     "items": ["reminders.add item", "reminders.complete item", "reminders.delete item"],
     "notes": ["notes.create title", "notes.read note", "notes.delete note"],
     "foods": ["nutrition.log food", "nutrition.search food"],
     "exercises": ["workout.last exercise", "workout.best exercise"],
 }
-_SWAPPED = {"title", "item", "event", "when", "to", "on", "place", "note", "text", "food", "name", "list", "alert"}
+_SWAPPED = {
+    "title",
+    "task",
+    "item",
+    "event",
+    "when",
+    "to",
+    "on",
+    "place",
+    "note",
+    "text",
+    "food",
+    "name",
+    "list",
+    "alert",
+}
 _POINTER = re.compile(r"\b(it|that|this one|them|those|these|both|ones?|first|second|third|last one)\b|^this$", re.I)
-_JOINS = [" and "] * 6 + [", and ", ", ", ". ", ". Also ", ", then ", " and then ", "; ", ", also ", " and also ", " + "]
-_OPENINGS = ["hey, ", "ok ", "hi! ", "also ", "oh and ", "right, ", "thanks. ", "one more thing: ", "so ", "great, now "]
+_JOINS = [" and "] * 6 + [
+    ", and ",
+    ", ",
+    ". ",
+    ". Also ",
+    ", then ",
+    " and then ",
+    "; ",
+    ", also ",
+    " and also ",
+    " + ",
+]
+_OPENINGS = [
+    "hey, ",
+    "ok ",
+    "hi! ",
+    "also ",
+    "oh and ",
+    "right, ",
+    "thanks. ",
+    "one more thing: ",
+    "so ",
+    "great, now ",
+]
 _CLOSINGS = [" please", " pls", ", thanks", " thx", ". Thank you!", ".", "!"]
 _PICKS = ["the first one", "the second one", "second", "the last one", "2", "number 1", "the later one", "both"]
 
@@ -28,9 +65,12 @@ _PICKS = ["the first one", "the second one", "second", "the last one", "2", "num
 def _slot(example: Example, segment: Segment) -> str:
     """The pool of words that can stand in for this one: a thing to buy is no stand-in for a thing to do."""
     label = example.labels[segment.owners[0]]
-    listed = label.agent == "reminders" and segment.key == "title" and len(segment.text.split()) < 3
-    shopping = listed and re.search(r"grocer|shopping|pack|out of", example.request, re.I)
-    return f"{label.name} {'item' if shopping else segment.key}"
+    if label.agent != "reminders" or segment.key != "title":
+        return f"{label.name} {segment.key}"
+    if example.segments[example.segments.index(segment) - 1].text.endswith(" to "):
+        return f"{label.name} task"
+    shopping = len(segment.text.split()) < 3 and re.search(r"grocer|shopping|pack|out of", example.request, re.I)
+    return f"{label.name} {'item' if shopping else 'title'}"
 
 
 def _swappable(example: Example) -> list[int]:
@@ -135,7 +175,7 @@ class Variation:
             answer = self.rng.choice(self.pools["calendar.create when"] + self.pools["calendar.change to"])
         else:
             name = self.rng.choice(self.pools["calendar.delete event"] + self.pools["calendar.delete on"])
-            answer = self.rng.choice([*_PICKS[self.rng.randrange(len(_PICKS)) :][:1], f"the {name}", f"the {name} one"])
+            answer = self.rng.choice([self.rng.choice(_PICKS), f"the {name}", f"the {name} one"])
         asked = replace(example, labels=(replace(example.labels[0], status="ask"),))
         return asked, Example((Label("coordinator", "answer"),), (Segment(answer, "text"),))
 

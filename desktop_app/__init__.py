@@ -1,0 +1,1 @@
+"""Retinue: the swarm, its specialists, and the window and command line over them."""

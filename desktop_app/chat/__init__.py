@@ -1,0 +1,1 @@
+"""Chats: runs as they are stored, and as the user reads them."""

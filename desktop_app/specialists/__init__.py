@@ -1,0 +1,1 @@
+"""The built-in agents: one module each, with its tools and the wording of their results."""

@@ -1,0 +1,137 @@
+"""The coordinator: where a request starts, and what is said to the assistant itself."""
+
+from desktop_app.chat import undo as history
+from desktop_app.chat.runs import Entry
+from desktop_app.specialists.answering import answered, resumed, verdict
+from desktop_app.specialists.desk import Desk
+from desktop_app.swarm import Agent, Arguments, Card, Question, Redirect, Reply, Results, Returned
+
+agent = Agent[Desk](
+    "coordinator",
+    "Takes a request first, and handles answers, undo and small talk",
+    "Hand off to the specialist for the first thing that is asked. Decline what no specialist can do.",
+)
+
+EXAMPLES = {
+    "Calendar": "Schedule a team lunch for Friday at noon",
+    "Reminders": "Remind me to water the plants every Sunday at 6pm",
+    "Notes": "Note that the bike lock code is 4821",
+    "Workouts": "Ran 5k in 27:30",
+    "Nutrition": "Two eggs and a slice of toast for breakfast",
+    "Recovery": "I feel sore today. Should I work out or rest?",
+}
+
+
+def _waiting(desk: Desk) -> list[Entry]:
+    """Only the approvals of the request just before: "yes" must never reach back to a forgotten one."""
+    return [entry for run in desk.earlier[-1:] for entry in run.entries if entry.waiting]
+
+
+def _questions(desk: Desk) -> list[Returned]:
+    return [asked for run in desk.earlier[-1:] for asked in run.questions]
+
+
+def _again(questions: list[Returned]) -> list[Redirect]:
+    return [resumed(asked, {}) for asked in questions]
+
+
+class Answer(Arguments):
+    text: str = ""
+
+
+@agent.tool
+def answer(desk: Desk, args: Answer) -> Results:
+    """Pass on the user's answer to the question just asked."""
+    if not (questions := _questions(desk)):
+        return Reply(text="I'm not sure what that refers to, so nothing was changed.", status="none")
+    for asked in questions:
+        verbatim = isinstance(asked.result, Question) and asked.result.field == "text"
+        if calls := answered(desk, asked, desk.request if verbatim else args.text or desk.request):
+            return [*calls, *_again([other for other in questions if other is not asked])]
+    return [Reply(text="I couldn't tell which you mean.", status="none"), *_again(questions)]
+
+
+@agent.tool
+def yes(desk: Desk, _args: Arguments) -> Results:
+    """The user agrees."""
+    if waiting := _waiting(desk):
+        return [verdict(entry, approved=True) for entry in waiting]
+    first, *others = _questions(desk) or [None]
+    if not (first and isinstance(first.result, Question)):
+        return Reply(text="All right. Nothing is waiting for an answer.")
+    options = first.result.options
+    agreed = not first.result.field and options and (len(options) == 1 or options[0].card.title.startswith("Yes"))
+    return [resumed(first, options[0].arguments if agreed else {}), *_again([other for other in others if other])]
+
+
+@agent.tool
+def no(desk: Desk, _args: Arguments) -> Results:
+    """The user refuses."""
+    for asked in _questions(desk):
+        options = asked.result.options if isinstance(asked.result, Question) else []
+        if refusals := [option for option in options if option.card.title == "No"]:
+            return resumed(asked, refusals[0].arguments)
+    return [verdict(entry, approved=False) for entry in _waiting(desk)] or Reply(text="All right, nothing was changed.")
+
+
+@agent.tool
+def dismiss(desk: Desk, _args: Arguments) -> Results:
+    """The user withdraws the last request."""
+    if waiting := _waiting(desk):
+        return [verdict(entry, approved=False) for entry in waiting]
+    if not _questions(desk) and any(
+        entry.commit and not entry.undone for run in desk.earlier[-1:] for entry in run.entries
+    ):
+        return history.undo(desk.data.store, desk.run.chat)
+    return Reply(text="All right, nothing was changed.")
+
+
+@agent.tool
+def undo(desk: Desk, args: Arguments) -> Results:
+    """Take back the last change made in this chat."""
+    return dismiss(desk, args) if _waiting(desk) else history.undo(desk.data.store, desk.run.chat)
+
+
+@agent.tool
+def redo(desk: Desk, _args: Arguments) -> Results:
+    """Make the change that was just undone again."""
+    return history.redo(desk.data.store, desk.run.chat)
+
+
+@agent.tool
+def greet(_desk: Desk, _args: Arguments) -> Results:
+    """Return a greeting."""
+    return Reply(text="Hello! What can I do for you?")
+
+
+@agent.tool
+def thanks(_desk: Desk, _args: Arguments) -> Results:
+    """Answer thanks or a goodbye."""
+    return Reply(text="You're welcome.")
+
+
+@agent.tool
+def help_(_desk: Desk, _args: Arguments) -> Results:
+    """Say what Retinue can do."""
+    text = (
+        "I look after your calendar, reminders and lists, notes, workouts, meals and sleep. Tell me in your own words "
+        "what to add, find, move, rename or delete, and say “undo” to take anything back. For example:"
+    )
+    return Reply(text=text, cards=[Card(kind="example", title=words, detail=area) for area, words in EXAMPLES.items()])
+
+
+class Decline(Arguments):
+    task: str = ""
+
+
+@agent.tool
+def decline(_desk: Desk, args: Decline) -> Results:
+    """Say that Retinue cannot do this."""
+    what = f"“{args.task}”" if args.task else "that"
+    return Reply(text=f"Sorry, I can't help with {what}. I only handle your calendar, reminders, notes and fitness.")
+
+
+@agent.tool
+def ignore(desk: Desk, args: Arguments) -> Results:
+    """The message asks for nothing."""
+    return no(desk, args) if _waiting(desk) else Reply(text="Understood. Nothing was changed.")

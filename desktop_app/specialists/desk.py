@@ -1,0 +1,61 @@
+"""What a tool has to work with: the user's data, the request, and what the chat has been about."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from desktop_app.chat.runs import Run
+from desktop_app.swarm import Called, Card, Question
+from desktop_app.wording import Wording
+from integrations.dates import find_dates
+from integrations.settings import Settings
+from integrations.userdata import UserData
+from models.protocol import Call
+
+
+@dataclass
+class Desk:
+    data: UserData
+    run: Run  # the one in progress
+    earlier: Sequence[Run] = ()
+    foresee: Callable[[], list[Call]] = field(default=list)  # every call that this request leads to
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.data.clock.now()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.data.settings
+
+    @cached_property
+    def say(self) -> Wording:
+        return Wording(self.data.clock, self.settings)
+
+    @property
+    def request(self) -> str:
+        return self.run.request
+
+    @property
+    def focus(self) -> list[Card]:
+        """What "it" and "the second one" mean: the things in the latest result that showed any."""
+        for run in reversed([*self.earlier, self.run]):
+            for entry in reversed(run.shown):
+                offered = isinstance(entry.result, Question) and run is self.run
+                if not offered and (cards := [card for card in entry.cards if card.key]):
+                    return cards
+        return []
+
+    def last_call(self, agent: str) -> Called | None:
+        """The call to `agent` in the previous request."""
+        steps = [entry.step for run in self.earlier[-1:] for entry in reversed(run.entries)]
+        return next((step for step in steps if isinstance(step, Called) and step.agent == agent), None)
+
+    def unused_dates(self) -> list[str]:
+        """Date words of the request that no argument of any call has taken."""
+        if not (spans := find_dates(self.request[:600])) or not (calls := self.foresee()):
+            return []
+        taken = {word for call in calls for _, words in call.arguments for word in words.casefold().split()}
+        phrases = [self.request[start:end] for start, end in spans]
+        return [phrase for phrase in phrases if not any(phrase.casefold().split()[-1] in word for word in taken)]

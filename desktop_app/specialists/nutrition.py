@@ -1,0 +1,418 @@
+"""The nutrition specialist: the food log, the food table, goals and meal ideas."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any
+
+from desktop_app.specialists import fitness_cards as shown
+from desktop_app.specialists import timing
+from desktop_app.specialists.cards import at_most
+from desktop_app.specialists.desk import Desk
+from desktop_app.specialists.fitness_cards import NUTRIENT_NAMES, serving_card
+from desktop_app.specialists.pointing import only, pointed, tidy
+from desktop_app.swarm import Agent, Arguments, Card, Early, Hidden, Many, Proposal, Question, Redirect, Reply, Results
+from desktop_app.wording import count, dotted, listing, number
+from integrations import foods
+from integrations.fitness import diet
+from integrations.fitness.records import MEALS, OwnFood, Serving
+from integrations.foods import FoodError, Helping, UnknownFood
+from integrations.matching import Matches, match
+from integrations.store import add, new_id, remove, update
+
+agent = Agent[Desk](
+    "nutrition",
+    "Logs meals, looks foods up, keeps goals and totals, and suggests meals",
+    "Copy each food with its amount from the request. Every figure comes from the tools.",
+)
+
+_MEAL_WORDS = {"breakfast": "br[ea]+k|brekk|bfast|brunch", "lunch": "lu?n?ch", "dinner": "din+er|sup+er|^tea$|evening"}
+
+
+def _meal(words: str) -> str:
+    if not words or re.fullmatch("meals?|food", words, re.I):
+        return ""
+    return next((meal for meal, pattern in _MEAL_WORDS.items() if re.search(pattern, words, re.I)), "snack")
+
+
+def _in_focus(desk: Desk) -> list[Serving]:
+    return list(filter(None, (desk.data.store.get(Serving, card.key) for card in desk.focus if card.kind == "serving")))
+
+
+def _helpings(desk: Desk, phrase: str) -> list[Helping]:
+    """One food or, if the table has no such dish, the foods that it is made of."""
+    own = desk.data.diet.own_foods()
+    try:
+        return [foods.read_helping(phrase, own)]
+    except UnknownFood:
+        if len(parts := re.split(r"\s+(?:and|with|on|&|w/)\s+", phrase)) == 1:
+            raise
+        return [foods.read_helping(part, own) for part in parts]
+
+
+def _facts(phrases: Sequence[str]) -> dict[str, float]:
+    try:
+        return foods.read_facts(", ".join(phrases))
+    except FoodError as error:
+        raise Early(Question(text=f"{error} What are the figures?", field="facts", arguments={"facts": []})) from error
+
+
+def _stated(desk: Desk, phrase: str, facts: dict[str, float]) -> dict[str, Any]:
+    """The user's own figures stand, as the total for what they ate."""
+    amount, name = foods.split_amount(phrase)
+    if "kcal" in facts:
+        return {"food": tidy(name or phrase), "amount": amount, **facts}
+    return desk.data.diet.figures(_helpings(desk, phrase)[0]) | facts
+
+
+def _logged(desk: Desk, servings: list[Serving]) -> Proposal:
+    day = servings[0].day
+    kcal, goal = diet.total([*desk.data.diet.between(day, day), *servings]).kcal, desk.data.diet.goals().get("kcal")
+    return Proposal(
+        ask="Log this?",
+        text="Logged:",
+        cards=[serving_card(desk.say, serving) for serving in servings],
+        changes=list(map(add, servings)),
+        remark=f"That makes {number(kcal, 0)}{f' of {number(goal, 0)}' if goal else ''} kcal {desk.say.on(day)}.",
+    )
+
+
+class Log(Arguments):
+    food: Many = ()
+    meal: str = ""
+    when: Many = ()
+    facts: Many = ()
+    unknown: Hidden = ""  # the food that was asked about
+    reply: Hidden = ""
+
+
+@agent.tool
+def log(desk: Desk, args: Log) -> Results:
+    """Log foods. `facts` are figures that the user gives for the food before them."""
+    day, when = timing.past_day(desk, args.when, "when"), timing.read(desk, args.when, "when", past=True)
+    meal = _meal(args.meal)
+    if (
+        not (meal or args.when)
+        and desk.last_call("nutrition")
+        and (earlier := _in_focus(desk))
+        and re.search(r"\b(and|also|too|plus|as well)\b", desk.request, re.I)
+    ):
+        day, meal = earlier[-1].day, earlier[-1].meal
+    meal = meal or diet.meal_at(desk.now.replace(hour=when.start.hour) if when.start else desk.now)
+    phrases = [_pronoun(desk, phrase) for phrase in args.food] or [tidy(args.meal) or "Quick entry"] * bool(args.facts)
+    if not phrases:
+        return Question(text="What did you have?", field="food")
+    facts: list[list[str]] = [[] for _ in phrases]
+    for fact in args.facts:
+        before = [at for at, food in enumerate(args.food) if desk.request.find(food) <= desk.request.rfind(fact)]
+        facts[before[-1] if before else 0].append(fact)
+    rows: list[dict[str, Any]] = []
+    for at, phrase in enumerate(phrases):
+        if phrase == args.unknown:
+            phrases[at], facts[at] = _amended(phrase, args.reply)
+        try:
+            if facts[at]:
+                rows.append(_stated(desk, phrases[at], _facts(facts[at])))
+            else:
+                rows += map(desk.data.diet.figures, _helpings(desk, phrases[at]))
+        except FoodError as error:
+            ask = (
+                "How many calories was it, or what else is it called?"
+                if isinstance(error, UnknownFood)
+                else "How much was it?"
+            )
+            kept = {
+                "food": phrases,
+                "facts": [fact for group in facts for fact in group],
+                "unknown": phrases[at],
+                "reply": "",
+            }
+            return Question(text=f"{error} {ask} Nothing is logged yet.", field="reply", arguments=kept)
+    first = desk.data.diet.next_position(day)
+    return _logged(desk, [Serving(day=day, meal=meal, position=at, **row) for at, row in enumerate(rows, first)])
+
+
+def _pronoun(desk: Desk, phrase: str) -> str:
+    """ "Log that", after looking a food up."""
+    looked_up = [card.key for card in desk.focus if card.kind == "food"]
+    return looked_up[0] if looked_up and pointed(phrase, looked_up) else phrase
+
+
+def _amended(phrase: str, reply: str) -> tuple[str, list[str]]:
+    """A food and its facts, after the user answered with calories, an amount or another name."""
+    (amount, name), (new_amount, new_name) = foods.split_amount(phrase), foods.split_amount(f"{reply} _")
+    if re.search(r"\d\s*(k?cals?\b|calorie|kj)", reply, re.I) or (reply.isdigit() and not foods.search(name)):
+        return phrase, [reply]
+    if new_name == "_":
+        return f"{new_amount} {name}", []
+    return reply if new_amount else f"{amount} {reply}".strip(), []
+
+
+class Repeat(Arguments):
+    meal: str = ""
+    on: Many = ()
+    into: str = ""
+
+
+@agent.tool
+def repeat(desk: Desk, args: Repeat) -> Results:
+    """Log an earlier meal again today, `into` another meal if one is named."""
+    today, meal = desk.now.date(), _meal(args.meal or args.into) or diet.meal_at(desk.now)
+    first, last = timing.past_days(desk, args.on, 60)
+    source = [
+        one
+        for one in desk.data.diet.between(first, last)
+        if one.meal == meal and (args.on or args.into or one.day < today)
+    ]
+    if not (source := [one for one in source if one.day == source[-1].day]):
+        return Reply(text=f"I couldn't find a {meal} to repeat, so nothing was logged.", status="none")
+    fields = {"day": today, "meal": _meal(args.into) or meal, "source": ""}
+    copies = enumerate(source, desk.data.diet.next_position(today))
+    return _logged(desk, [one.model_copy(update=fields | {"id": new_id(), "position": at}) for at, one in copies])
+
+
+def _meant(desk: Desk, food: str, on: Sequence[str], meal: str = "") -> Matches[Serving]:
+    """Servings in the chat, or else those of the day named, or else the latest day's that fit."""
+    focused, name = [] if on or meal else _in_focus(desk), foods.split_amount(food)[1]
+    if (picked := pointed(food, focused)) or (focused and (picked := match(name, focused, lambda one: one.food).sure)):
+        return Matches(picked, [])
+    pool = [one for one in desk.data.diet.between(*timing.past_days(desk, on, 3)) if meal in ("", one.meal)]
+    if pointed(food, []) is None:
+        pool = match(name, pool, lambda one: one.food).sure
+    elif not (meal or on):
+        pool = sorted(pool, key=lambda one: (one.day, one.position))[-1:]
+    return Matches([one for one in pool if one.day == pool[-1].day], [])
+
+
+def _one(desk: Desk, found: Matches[Serving], food: str, picked: str, **keep: Any) -> Serving:
+    if picked:
+        found = Matches(list(filter(None, [desk.data.store.get(Serving, picked.split()[0])])), [])
+    return only(found, "logged food", food, lambda one: serving_card(desk.say, one), **keep)
+
+
+class Fix(Arguments):
+    food: str = ""
+    on: Many = ()
+    amount: str = ""
+    name: str = ""
+    meal: str = ""
+    to: Many = ()
+    picked: Hidden = ""
+
+
+@agent.tool
+def fix(desk: Desk, args: Fix) -> Results:
+    """Correct a logged food: its amount, the food (`name`), the meal or the day (`to`)."""
+    if not (args.food or args.on) and {card.kind for card in desk.focus} == {"workout"}:
+        return Redirect(
+            agent="workout",
+            tool="fix",
+            arguments={"amount": [args.amount] * bool(args.amount), "name": args.name, "to": args.to},
+        )
+    found = _meant(desk, args.food, args.on)
+    whole = found.sure and not (args.food or args.amount or args.name)
+    servings = found.sure if whole else [_one(desk, found, args.food, args.picked)]
+    if not (args.amount or args.name or args.meal or args.to):
+        return Question(text="How much was it?", field="amount")
+    pairs = []
+    for old in servings:
+        fields = {
+            "meal": _meal(args.meal) or old.meal,
+            "day": timing.past_day(desk, args.to, "to") if args.to else old.day,
+        }
+        try:
+            pairs.append((old, old.model_copy(update=fields | _reweighed(desk, old, args.amount, args.name))))
+        except FoodError as error:
+            field = "name" if isinstance(error, UnknownFood) else "amount"
+            return Question(text=f"{error} What should it be?", field=field, arguments={field: ""})
+    cards = [serving_card(desk.say, new, old=old) for old, new in pairs]
+    return Proposal(
+        ask="Correct this?", text="Corrected:", cards=cards, changes=[update(old, **dict(new)) for old, new in pairs]
+    )
+
+
+def _reweighed(desk: Desk, old: Serving, amount: str, name: str) -> dict[str, Any]:
+    if re.search(r"cal|kj|protein|carb|\bfat\b", amount, re.I):
+        return dict(foods.read_facts(amount))
+    own = desk.data.diet.own_foods()
+    if name:
+        said, name = foods.split_amount(name)
+        return dict(desk.data.diet.figures(foods.read_helping(f"{amount or said or old.amount} {name}".strip(), own)))
+    if not amount:
+        return {}
+    if re.fullmatch(r"[\d.]+", amount) and (
+        unit := re.fullmatch(r"\S*?\d+\s*(\D+)|(?:an?|one|two|three) (.+)", old.amount)
+    ):
+        amount = f"{amount} {unit[1] or unit[2]}"  # "3", after "2 slices"
+    food = next(
+        iter(foods.search(old.food, own, 1)), foods.Food(old.food, foods.Nutrients(), {"serving": old.grams or 100})
+    )
+    amount = foods.split_amount(amount)[0] or amount
+    before = old.grams or foods.weigh(food, old.amount)
+    return diet.resized(old, foods.weigh(food, amount) / before) | {"amount": amount}
+
+
+class Delete(Arguments):
+    food: Many = ()
+    meal: str = ""
+    on: Many = ()
+    picked: Hidden = ""
+
+
+@agent.tool
+def delete(desk: Desk, args: Delete) -> Results:
+    """Delete logged foods, or a whole meal."""
+    servings: list[Serving] = []
+    for food in args.food or [""]:
+        found = _meant(desk, food, args.on, _meal(args.meal))
+        several = found.sure and (pointed(food, []) is not None or args.food[1:])
+        servings += found.sure if several else [_one(desk, found, food or args.meal, args.picked)]
+    servings = list(dict.fromkeys(servings))
+    cards = at_most([serving_card(desk.say, one, gone=True) for one in servings])
+    return Proposal(
+        ask="Delete this from your log?",
+        text="Deleted:",
+        cards=cards,
+        changes=list(map(remove, servings)),
+        needs_approval=True,
+    )
+
+
+class Search(Arguments):
+    food: Many = ()
+
+
+@agent.tool
+def search(desk: Desk, args: Search) -> Results:
+    """Tell what is in a food. Logs nothing."""
+    if not args.food:
+        return Question(text="Which food?", field="food")
+    cards, missing = [], []
+    for phrase in args.food:
+        try:
+            helpings = _helpings(desk, phrase)
+        except FoodError as error:
+            missing.append(Reply(text=str(error), status="none"))
+            continue
+        for one in helpings:
+            detail = dotted(shown.portion(one.amount, one.grams), shown.nutrients(one.nutrients))
+            cards.append(Card(kind="food", title=one.food.name, detail=detail, key=phrase))
+    return [Reply(text="From the food table:", cards=cards)] * bool(cards) + missing
+
+
+class Define(Arguments):
+    name: str = ""
+    facts: Many = ()
+
+
+@agent.tool
+def define(desk: Desk, args: Define) -> Results:
+    """Save a food of the user's own, by the serving."""
+    if not args.name:
+        return Question(text="What is the food called?", field="name")
+    figures = [fact for fact in args.facts if re.search(r"\d", fact) or "cal" in fact]
+    if not figures or "kcal" not in (facts := _facts(figures)):
+        return Question(text=f"How many calories are in a serving of {args.name}?", field="facts")
+    food = OwnFood.model_validate({"name": tidy(args.name), **facts})
+    total = foods.Nutrients(food.kcal, food.protein_g, food.carbs_g, food.fat_g)
+    card = Card(
+        kind="food",
+        title=food.name,
+        detail=dotted(shown.portion("1 serving", food.grams), shown.nutrients(total)),
+        key=food.name,
+    )
+    return Proposal(
+        ask="Save this food?", text="Saved among your foods:", cards=[card], changes=[desk.data.diet.define(food)]
+    )
+
+
+class Goals(Arguments):
+    facts: Many = ()
+
+
+@agent.tool
+def goal(desk: Desk, args: Goals) -> Results:
+    """Set daily goals for calories, protein, carbs or fat."""
+    goals = {
+        name: value for name, value in (_facts(args.facts) if args.facts else {}).items() if name in NUTRIENT_NAMES
+    }
+    if not goals:
+        return Question(
+            text="What should the daily goal be, such as 2,000 kcal or 120 g protein?",
+            field="facts",
+            arguments={"facts": []},
+        )
+    card = Card(
+        kind="goal",
+        title=dotted(*(f"{number(value, 0)} {NUTRIENT_NAMES[name]}" for name, value in goals.items())),
+        detail="a day",
+    )
+    return Proposal(
+        ask="Set this goal?", text="Your goal is now:", cards=[card], changes=desk.data.diet.set_goals(goals)
+    )
+
+
+def _left(desk: Desk, day: date) -> dict[str, float]:
+    eaten = diet.total(desk.data.diet.between(day, day))
+    return {name: value - getattr(eaten, name) for name, value in desk.data.diet.goals().items()}
+
+
+class Totals(Arguments):
+    when: Many = ()
+    meal: str = ""
+
+
+@agent.tool
+def totals(desk: Desk, args: Totals) -> Results:
+    """Show what was eaten, the totals, and what is left of the goals."""
+    (first, last), meal, goals = timing.past_days(desk, args.when, 1), _meal(args.meal), desk.data.diet.goals()
+    servings = [one for one in desk.data.diet.between(first, last) if meal in ("", one.meal)]
+    words, total = f"{f'for {meal} ' * bool(meal)}{desk.say.on(first, last)}", diet.total(servings)
+    lines = []
+    if first == last and not meal:
+        for name, left in _left(desk, first).items():
+            side = "left of" if left >= 0 else "over"
+            lines.append(f"{number(abs(left), 0)} {NUTRIENT_NAMES[name]} {side} your {number(goals[name], 0)}")
+        if not goals and re.search(r"left|remain|goal|target|budget", desk.request, re.I):
+            lines.append("You have no goal yet. Try “set my calorie goal to 2,000”.")
+    if not servings:
+        return Reply(text=" ".join([f"You have nothing logged {words}.", listing(lines)]).strip(), status="none")
+    summary = Card(kind="chart", title=shown.nutrients(total), body="\n".join(lines))
+    if first == last:
+        return Reply(
+            text=f"You had {words}:", cards=at_most([summary, *(serving_card(desk.say, one) for one in servings)])
+        )
+    days = len({one.day for one in servings})
+    average = f"A day, over the {count(days, 'day')} with entries: {shown.nutrients(total.scaled(1 / days))}"
+    chart = None if meal else shown.kcal_chart(desk.data.diet.kcal_by_day(first, last), goals.get("kcal"))
+    return Reply(text=f"In all, {words}:", cards=[summary.model_copy(update={"body": average, "chart": chart})])
+
+
+class Suggest(Arguments):
+    meal: str = ""
+    wish: Many = ()
+
+
+@agent.tool
+def suggest(desk: Desk, args: Suggest) -> Results:
+    """Suggest a meal that fits the wishes and what is left today."""
+    left, meal = _left(desk, desk.now.date()), _meal(args.meal)
+    if not meal and re.search("tonight|evening", desk.request, re.I):
+        meal = "dinner"
+    meal = meal or diet.meal_at(desk.now + timedelta(hours=2))
+    ideas = foods.suggest_meals(
+        meal if meal in MEALS else None, ", ".join(args.wish), left.get("kcal"), left.get("protein_g")
+    )
+    room = f" within the {number(max(left['kcal'], 0), 0)} kcal that you have left" if "kcal" in left else ""
+    if not ideas:
+        return Reply(text=f"I have no {meal} idea that fits{room}.", status="none")
+    cards = [
+        Card(
+            kind="suggestion",
+            title=idea.name,
+            detail=shown.nutrients(idea.nutrients),
+            body=", ".join(f"{one.food.name} ({number(one.grams, 0)} g)" for one in idea.helpings),
+        )
+        for idea in ideas
+    ]
+    return Reply(text=f"Ideas for {'a ' * (meal == 'snack')}{meal}{room}:", cards=cards)

@@ -1,0 +1,163 @@
+"""From the date words that the model copied to the times that a tool needs, asking when they will not do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+
+from desktop_app.specialists.desk import Desk
+from desktop_app.swarm import Card, Early, Option, Question
+from integrations.clock import Moment, later
+from integrations.dates import DateError, When, read_length, read_when
+
+DAY = timedelta(days=1)
+_EVENING = re.compile(
+    r"\b(dinner|supper|drinks?|party|movies?|cinema|film|concert|gig|theat(re|er)|night|pub|bar|bed(time)?|beers?"
+    r"|cocktails|karaoke|poker|trivia|bbq|barbecue|happy hour)\b",
+    re.I,
+)
+_MORNING = re.compile(r"\b(breakfast|wake|get up|sunrise|morning)\b", re.I)
+_EARLY = re.compile(r"\b(gym|run|jog|swim|workout|flight|train|stand-?up|coffee|school|shift|taxi|spin|walk)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Period:
+    start: datetime
+    end: datetime
+    when: When
+
+    @property
+    def first_day(self) -> date:
+        return self.start.date()
+
+    @property
+    def last_day(self) -> date:
+        return max(self.start, self.end - timedelta(seconds=1)).date()
+
+    @property
+    def instant(self) -> bool:
+        """It names a time of day rather than a stretch."""
+        return bool(self.when.start and not (self.when.end or self.when.part or self.when.length))
+
+
+def parse(desk: Desk, phrases: Sequence[str], *, past: bool = False, near: Moment | None = None) -> When:
+    """Each phrase read together with the others. Where they disagree about one thing only, that is an error."""
+    if not phrases:
+        return When()
+    return read_when(
+        " ".join(dict.fromkeys(phrases)),
+        desk.now,
+        day_first=desk.settings.day_first,
+        week_start=desk.settings.week_start,
+        past=past,
+        near=near and desk.data.clock.local(near),
+    )
+
+
+def read(desk: Desk, phrases: Sequence[str], field: str, *, past: bool = False, near: Moment | None = None) -> When:
+    try:
+        return parse(desk, phrases, past=past, near=near)
+    except DateError as error:
+        raise again(f"{error} When do you mean?", field) from error
+
+
+def again(text: str, field: str) -> Early:
+    """Ask for an argument afresh, forgetting what was given."""
+    return Early(Question(text=text, field=field, arguments={field: [] if field in ("when", "to", "on") else ""}))
+
+
+def length(phrase: str, field: str) -> timedelta:
+    try:
+        return read_length(phrase) if phrase else timedelta()
+    except DateError as error:
+        raise again(f"{error} How long do you mean?", field) from error
+
+
+def check_unused(desk: Desk, phrases: Sequence[str], field: str) -> None:
+    """Ask if the request has date words that nothing took and that would complete this date."""
+    for extra in desk.unused_dates():
+        try:
+            alone, used, both = (parse(desk, words) for words in ([extra], phrases, [*phrases, extra]))
+        except DateError:
+            continue
+        if both != used and (alone.day or alone.start) and (alone.day or desk.now.date()) >= desk.now.date():
+            choices = ((f"Yes, {extra}", [*phrases, extra]), ("No", list(phrases)))
+            options = [
+                Option(card=Card(kind="choice", title=text), arguments={field: words}) for text, words in choices
+            ]
+            raise Early(Question(text=f"Should that be “{extra}”?", options=options))
+
+
+def suited(when: When, title: str, *, seven_is_evening: bool = False) -> When:
+    """Settle a bare hour by what it is for: dinner at 8 is in the evening, breakfast at 6 in the morning."""
+    if not (when.guessed and when.start) or when.start.hour == 12:
+        return when
+    hour = when.start.hour
+    seven = seven_is_evening and hour == 7 and not (when.end or _EARLY.search(title))
+    if not (_MORNING.search(title) if hour > 12 else (_EVENING.search(title) or seven) and not _MORNING.search(title)):
+        return when
+    start, end = (at and at.replace(hour=(at.hour + 12) % 24) for at in (when.start, when.end))
+    return replace(when, start=start, end=end, guessed=False)
+
+
+def at(desk: Desk, when: When, day: date, clock: time, field: str) -> datetime:
+    """A wall time in the zone that `when` names, as the user's own time."""
+    moment = datetime.combine(day, clock, when.zone or desk.now.tzinfo)
+    if moment.astimezone(UTC).astimezone(moment.tzinfo).time() != clock:
+        text = f"There is no {desk.say.time(clock)} on {desk.say.day(day)}, because the clocks go forward."
+        raise again(f"{text} Which day and time do you want?", field)
+    return desk.data.clock.local(moment)
+
+
+def start_of(desk: Desk, when: When, field: str) -> datetime:
+    """The start of a `when` that has a time of day. With no day, the next time that the clock shows it."""
+    assert when.start
+    today = desk.now.astimezone(when.zone or desk.now.tzinfo).date()
+    start = at(desk, when, when.day or today, when.start, field)
+    if when.day or start >= desk.now.replace(second=0):
+        return start
+    evening = start + timedelta(hours=12)
+    if when.guessed and when.start.hour < 12 and evening > desk.now and not when.end:
+        return evening
+    return at(desk, when, today + DAY, when.start, field)
+
+
+def end_of(desk: Desk, when: When, start: datetime, field: str) -> datetime | None:
+    if when.end and not when.part:
+        day = when.last_day or start.astimezone(when.zone or start.tzinfo).date()
+        end = at(desk, when, day, when.end, field)
+        return end if end > start else at(desk, when, day + DAY, when.end, field)
+    return desk.data.clock.local(later(start, when.length)) if when.length else None
+
+
+def rule_of(when: When) -> str:
+    return f"{when.rule};UNTIL={when.until:%Y%m%d}" if when.rule and when.until else when.rule or ""
+
+
+def period(desk: Desk, when: When, *, default: date | None = None) -> Period:
+    """The stretch of time that `when` covers: whole days unless it has hours."""
+    first = when.day or default or desk.now.date()
+    last, zone = when.last_day or first, when.zone or desk.now.tzinfo
+    opens, closes = when.part or (when.start or time.min, when.end)
+    start = desk.data.clock.local(datetime.combine(first, opens, zone))
+    end = desk.data.clock.local(datetime.combine(last, closes, zone) if closes else last + DAY)
+    return Period(start, end if end > start else end + DAY, when)
+
+
+def past_day(desk: Desk, phrases: Sequence[str], field: str) -> date:
+    """The day of something that is being logged."""
+    when = read(desk, phrases, field, past=True)
+    if when.last_day or when.rule:
+        raise again("Which day was that?", field)
+    if when.day and when.day > desk.now.date():
+        raise again(f"{desk.say.day(when.day)} is still ahead, and I only log what has happened. Which day?", field)
+    return when.day or desk.now.date()
+
+
+def past_days(desk: Desk, phrases: Sequence[str], default: int) -> tuple[date, date]:
+    """First and last day of a question about the past; with no words, the last `default` days."""
+    when, today = read(desk, phrases, "when", past=True), desk.now.date()
+    if when.day:
+        return when.day, max(when.day, min(when.last_day or when.day, today))
+    days = when.length.days if when.length else 1 if when.start else default
+    return today - timedelta(days=max(days, 1) - 1), today

@@ -1,0 +1,129 @@
+"""Write all of the user's data to a folder, in formats that other apps read and that import back whole."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from icalendar import Timezone, vText
+from icalendar.parser import Contentline
+from pathvalidate import sanitize_filename
+
+from integrations.calendar import ical
+from integrations.calendar.records import Collection
+from integrations.errors import UserError
+from integrations.importers.fitness import export_tables
+from integrations.importers.notes import KEPT_APART, SIDECAR
+from integrations.notes.notebook import Note
+from integrations.userdata import UserData
+
+MANIFEST = ".retinue-export.json"  # the files written and their digests, so that only those are ever replaced
+_PART = re.compile(r"^BEGIN:(VEVENT|VTODO|VTIMEZONE)\r\n.*?^END:\1\r\n", re.S | re.M)
+
+
+def export(data: UserData, folder: Path) -> int:
+    """The number of files written. An earlier export in `folder` is replaced; no other file is touched."""
+    data.store.sql.execute("BEGIN")  # one moment's data, whatever other processes do meanwhile
+    try:
+        files = dict(_calendars(data)) | dict(_notes(data)) | export_tables(data)
+    finally:
+        data.store.sql.rollback()
+    try:
+        _write(folder, files)
+    except OSError as error:
+        raise UserError(f"The export to {folder} failed: {error.strerror}.") from error
+    return sum(not name.endswith(SIDECAR) for name in files)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    earlier: dict[str, str] = {}
+    with suppress(FileNotFoundError, ValueError):
+        earlier = json.loads((folder / MANIFEST).read_bytes())
+    found = {name: _digest((folder / name).read_bytes()) for name in {*earlier, *files} if (folder / name).is_file()}
+    digests = {name: _digest(content) for name, content in files.items()}
+    for name in files.keys() & found.keys():
+        if found[name] not in (earlier.get(name), digests[name]):
+            raise UserError(
+                f"{folder / name} is not from an earlier export, or was edited since. Choose another folder."
+            )
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Everything is written before anything is replaced, so a full disk leaves the earlier export whole.
+    staged = {name: (folder / name).with_name(f".{_digest(name.encode())[:16]}.part") for name in [*files, MANIFEST]}
+    try:
+        for name, path in staged.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(files[name] if name in files else json.dumps(digests).encode())
+        for name in earlier.keys() - files.keys():
+            if found.get(name) == earlier[name] and (folder / name).resolve().is_relative_to(folder.resolve()):
+                (folder / name).unlink()
+        for name, path in staged.items():
+            path.replace(folder / name)
+    finally:
+        for path in staged.values():
+            path.unlink(missing_ok=True)
+
+
+def _safe(name: str) -> str:
+    return str(sanitize_filename(name, "-", platform="universal", max_len=150)).lstrip(". ") or "Untitled"
+
+
+def _unused(stem: str, suffix: str, taken: set[str]) -> str:
+    """A name that no other has, even where file names ignore case."""
+    name, number = f"{stem}{suffix}", 1
+    while name.casefold() in taken:
+        name = f"{stem} ({(number := number + 1)}){suffix}"
+    taken.add(name.casefold())
+    return name
+
+
+def _calendars(data: UserData) -> Iterator[tuple[str, bytes]]:
+    taken: set[str] = set()
+    for collection in data.store.select(Collection, "1 ORDER BY kind, name"):
+        rows = data.store.sql.execute("SELECT ics FROM items WHERE collection = ? ORDER BY rowid", [collection.id])
+        parts = [(found[1], found[0]) for (ics,) in rows for found in _PART.finditer(ics)]
+        zones = "".join(dict.fromkeys(text for name, text in parts if name == "VTIMEZONE"))
+        body = "".join(text for name, text in parts if name != "VTIMEZONE")
+        years = [int(year) for year in re.findall(r";TZID=[^:\r]+:(\d{4})", body)]
+        for id in sorted(set(re.findall(r';TZID="?([\w/+-]+)"?[:;]', body))):
+            if f"TZID:{id}\r" not in zones:
+                with suppress(ValueError):  # one that the item's own file did not define either
+                    span = date(max(min(years, default=1970), 1970), 1, 1), date(data.clock.today().year + 15, 1, 1)
+                    zones += _zone(id, *span)
+        header = [
+            f"X-WR-CALNAME:{vText(collection.name).to_ical().decode()}",
+            f"X-APPLE-CALENDAR-COLOR:{collection.colour}",
+            f"X-RETINUE-KIND:{collection.kind}",
+            *["X-RETINUE-HIDDEN:1"] * collection.hidden,
+        ]
+        text = ical.document(["\r\n".join([*header, ""]), zones, body])
+        yield _unused(_safe(collection.name), ".ics", taken), "\r\n".join(map(_folded, text.split("\r\n"))).encode()
+
+
+@cache
+def _zone(id: str, first: date, last: date) -> str:
+    return ical.dump(Timezone.from_tzid(id, first_date=first, last_date=last))
+
+
+def _folded(line: str) -> str:
+    return line if len(line.encode()) <= 75 else Contentline(line).to_ical().decode()
+
+
+def _notes(data: UserData) -> Iterator[tuple[str, bytes]]:
+    taken: set[str] = set()
+    extras: dict[str, dict[str, object]] = {}
+    for note in data.store.select(Note, "1 ORDER BY number"):
+        root = "trash" if note.trashed else "notes"
+        stem = PurePosixPath(root, *map(_safe, filter(None, note.folder.split("/"))), _safe(note.title))
+        name = _unused(str(stem), ".md", taken)
+        extras.setdefault(root, {})[name.partition("/")[2]] = note.model_dump(mode="json", include=KEPT_APART)
+        yield name, (note.front_matter + note.body).encode()
+    for root, fields in extras.items():
+        yield f"{root}/{SIDECAR}", json.dumps(fields, indent=1, sort_keys=True).encode()
