@@ -6,17 +6,15 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Protocol
 
-from desktop_app.chat import undo as history
 from desktop_app.chat.journal import Journal
 from desktop_app.chat.runs import Entry, Run
 from desktop_app.specialists.answering import resumed, verdict
 from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.team import SWARM
-from desktop_app.swarm import Proposal, Question, Reply, Returned, Step, Stopped, Swarm
+from desktop_app.swarm import Question, Returned, Step, Stopped, Swarm
 from desktop_app.swarm.loop import Recorder
 from integrations.errors import UserError
 from integrations.store import Conflict
@@ -26,6 +24,7 @@ from models.transcript import unseen
 
 LONGEST_REQUEST = 20_000  # characters
 RUNS_REMEMBERED = 4  # how far back "it" can reach
+TOO_MUCH = "That is too much for one request, so nothing was changed. Split it up, or start with “Note:” to keep it."
 BUG = "Something went wrong inside Retinue, and the rest was not done. The details are in its log."
 
 log = logging.getLogger(__name__)
@@ -131,11 +130,7 @@ class Assistant:
         if (middle := unseen(run.request)) and not any(
             key == "text" and middle in words for call in foresee() for key, words in call.arguments
         ):
-            record(
-                Stopped(
-                    reason="That is too much for one request, so nothing was changed. Split it up, or start it with “Note:” to keep it as a note."
-                )
-            )
+            record(Stopped(reason=TOO_MUCH))
             return
         desk = Desk(self.data, run, earlier, foresee)
         self.swarm.run(run.request, self._model, desk, entry=run.entry, history=turns, record=record)

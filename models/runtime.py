@@ -71,7 +71,8 @@ class Runtime:
 
     def spell(self, token: int) -> bytes:
         room = ctypes.create_string_buffer(256)
-        return room[: llama.llama_token_to_piece(self._vocabulary, token, room, len(room), 0, False)]
+        size = llama.llama_token_to_piece(self._vocabulary, token, room, len(room), 0, False)
+        return room.raw[:size]
 
     def logits(self, tokens: Sequence[int], draft: Sequence[int] = ()) -> Floats:
         """Scores for the token after `tokens`, valid until the next call.

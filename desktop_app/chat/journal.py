@@ -27,7 +27,8 @@ class Journal:
     def chats(self, containing: str = "", limit: int = 200) -> list[Chat]:
         rows = self.sql.execute(
             """SELECT id, title, updated FROM chats WHERE instr(lower(title), ?1)
-            OR id IN (SELECT chat FROM runs WHERE instr(lower(request), ?1)) ORDER BY updated DESC, rowid DESC LIMIT ?2""",
+            OR id IN (SELECT chat FROM runs WHERE instr(lower(request), ?1))
+            ORDER BY updated DESC, rowid DESC LIMIT ?2""",
             [containing.lower(), limit],
         )
         return [Chat(*row) for row in rows]

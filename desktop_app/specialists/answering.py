@@ -9,10 +9,9 @@ from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.pointing import is_plural, moment_of, pointed
 from desktop_app.swarm import Option, Proposal, Question, Redirect, Reply, Returned
 from integrations.clock import day_of
-from integrations.dates import DateError
+from integrations.dates import DateError, find_dates
 from integrations.matching import match
 
-_LISTS = {"when", "to", "on", "title", "event", "amount", "food", "facts", "part"}
 _SCOPE_WORDS = {
     "following": r"follow|future|from now|onward|rest\b",
     "all": r"\ball\b|series|every|whole",
@@ -30,12 +29,11 @@ def verdict(entry: Entry, approved: bool) -> Proposal | Reply:
 
 
 def resumed(asked: Returned, added: dict[str, Any]) -> Redirect:
-    """The call that asked, with the answer. Words for the field that was asked about join those already given."""
+    """The call that asked, with the answer."""
     assert isinstance(asked.result, Question)
-    arguments, field = asked.result.arguments, asked.result.field
-    if isinstance(added.get(field), list):
-        added = added | {field: [*arguments.get(field, []), *added[field]]}
-    return Redirect(agent=asked.agent, tool=asked.tool, arguments=arguments | added, note="With your answer")
+    return Redirect(
+        agent=asked.agent, tool=asked.tool, arguments=asked.result.arguments | added, note="With your answer"
+    )
 
 
 def answered(desk: Desk, asked: Returned, text: str) -> list[Redirect]:
@@ -43,11 +41,23 @@ def answered(desk: Desk, asked: Returned, text: str) -> list[Redirect]:
     question = asked.result
     assert isinstance(question, Question)
     if question.field:
-        named = [option for option in question.options if option.card.title.casefold() in text.casefold()]
-        value = [text] if question.field in _LISTS and (asked.agent, asked.tool) != ("nutrition", "fix") else text
-        return [resumed(asked, named[0].arguments if named else {question.field: value})]
+        return [resumed(asked, _filled(desk, question, text))]
     chosen = _chosen(desk, list(question.options), text)
     return [resumed(asked, option.arguments) for option in chosen] if len(chosen) == 1 or is_plural(text) else []
+
+
+def _filled(desk: Desk, question: Question, text: str) -> dict[str, Any]:
+    """Words for a field that takes several join those already given, unless they are a date that overrules them."""
+    field, given = question.field, question.arguments.get(question.field, [])
+    if not question.many:
+        return {field: text}
+    if field in ("when", "to", "on") and not timing.attempt(desk, [*given, text]):
+        return {field: [text]}
+    if field == "title":  # "What should I remind you about?" "The bins, tomorrow at 7"
+        dates = [(start, end) for start, end in find_dates(text) if (start == 0) != (end == len(text))]
+        if dates and timing.attempt(desk, [*question.arguments.get("when", []), when := text[slice(*dates[-1])]]):
+            return {"title": [text.replace(when, "").strip(" ,")], "when": [*question.arguments.get("when", []), when]}
+    return {field: [*given, text]}
 
 
 def _chosen(desk: Desk, options: list[Option], text: str) -> list[Option]:

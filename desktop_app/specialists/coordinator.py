@@ -55,13 +55,13 @@ def answer(desk: Desk, args: Answer) -> Results:
 def yes(desk: Desk, _args: Arguments) -> Results:
     """The user agrees."""
     if waiting := _waiting(desk):
-        return [verdict(entry, approved=True) for entry in waiting]
-    first, *others = _questions(desk) or [None]
-    if not (first and isinstance(first.result, Question)):
+        return [*(verdict(entry, approved=True) for entry in waiting), *_again(_questions(desk))]
+    if not (questions := _questions(desk)):
         return Reply(text="All right. Nothing is waiting for an answer.")
-    options = first.result.options
-    agreed = not first.result.field and options and (len(options) == 1 or options[0].card.title.startswith("Yes"))
-    return [resumed(first, options[0].arguments if agreed else {}), *_again([other for other in others if other])]
+    question = questions[0].result
+    options = question.options if isinstance(question, Question) and not question.field else []
+    agreed = options and (len(options) == 1 or options[0].card.title.startswith("Yes"))
+    return [resumed(questions[0], options[0].arguments if agreed else {}), *_again(questions[1:])]
 
 
 @agent.tool

@@ -1,6 +1,7 @@
 """What a tool has to work with: the user's data, the request, and what the chat has been about."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +9,6 @@ from functools import cached_property
 from desktop_app.chat.runs import Run
 from desktop_app.swarm import Called, Card, Question
 from desktop_app.wording import Wording
-from integrations.dates import find_dates
 from integrations.settings import Settings
 from integrations.userdata import UserData
 from models.protocol import Call
@@ -52,10 +52,16 @@ class Desk:
         steps = [entry.step for run in self.earlier[-1:] for entry in reversed(run.entries)]
         return next((step for step in steps if isinstance(step, Called) and step.agent == agent), None)
 
-    def unused_dates(self) -> list[str]:
-        """Date words of the request that no argument of any call has taken."""
-        if not (spans := find_dates(self.request[:600])) or not (calls := self.foresee()):
+    def repeated(self, agent: str, tool: str, name: str) -> Sequence[str]:
+        """For a bare "and protein?": the words that the previous request gave this argument of this tool."""
+        last = self.last_call(agent)
+        bare = re.match(r"(and|what about|how about)\b", self.request, re.I) or len(self.request.split()) < 3
+        return last.arguments.get(name, []) if last and last.tool == tool and bare else []
+
+    def unused(self, find: Callable[[str], Iterable[tuple[int, int]]]) -> list[str]:
+        """The phrases that `find` finds in the request and that no argument of any call has taken."""
+        if not (spans := list(find(self.request[:600]))) or not (calls := self.foresee()):
             return []
-        taken = {word for call in calls for _, words in call.arguments for word in words.casefold().split()}
+        taken = " ".join(words for call in calls for _, words in call.arguments).casefold()
         phrases = [self.request[start:end] for start, end in spans]
-        return [phrase for phrase in phrases if not any(phrase.casefold().split()[-1] in word for word in taken)]
+        return [phrase for phrase in phrases if phrase.casefold().split()[-1] not in taken]

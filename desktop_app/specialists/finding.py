@@ -32,7 +32,9 @@ def _in_focus(desk: Desk, agent: str, phrase: str) -> list[Card] | None:
     """The cards that a pronoun, an ordinal or a bare "the meeting" means; None if the phrase is a name."""
     cards = [card for card in desk.focus if _AGENTS.get(card.kind) == agent]
     found = pointed(phrase, cards)
-    vague = not key_words(phrase) and not re.search(r"\b(next|all|every\w*)\b", phrase, re.I)
+    vague = not set(key_words(phrase)) - {"time", "day", "long"} and not re.search(
+        r"\b(next|all|every\w*)\b", phrase, re.I
+    )
     return cards if found is None and vague and len(cards) == 1 else found
 
 

@@ -1,15 +1,16 @@
 """Cards and figures for workouts, meals and recovery."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
 
 from desktop_app.swarm import Card, Chart
-from integrations.fitness.training import volume
 from desktop_app.wording import Wording, count, dotted, duration, listing, number
 from integrations.fitness.readiness import FEWEST_BASELINE, FEWEST_RECENT, Readiness, Trend
 from integrations.fitness.records import KILOGRAMS, KILOMETRES, Serving, Sleep, Workout
+from integrations.fitness.training import volume
 from integrations.foods import Nutrients
 
 VERDICTS = {
@@ -88,8 +89,8 @@ def nutrients(total: Nutrients) -> str:
 
 def portion(amount: str, grams: float | None) -> str:
     weighed = f"{number(grams, 0)} g" if grams else ""
-    plain = amount.replace(" ", "").casefold() in ("", "a", "an", "some", weighed.replace(" ", ""))
-    return weighed if plain else f"{amount} ({weighed})" if weighed else amount
+    adds_nothing = re.fullmatch(r"(an?|some|[\d.,]+ ?(g|grams?)( of)?)?", amount, re.I)
+    return weighed if weighed and adds_nothing else f"{amount} ({weighed})" if weighed else amount
 
 
 def serving_card(say: Wording, serving: Serving, *, gone: bool = False, old: Serving | None = None) -> Card:

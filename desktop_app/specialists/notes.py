@@ -175,6 +175,8 @@ def read(desk: Desk, args: Named) -> Results:
     found = _matches(desk, args)
     if not found.sure and _list_named(desk, args.note):
         return Redirect(agent="reminders", tool="show", arguments={"list": args.note})
+    if key_words(args.note) and not (found.sure or found.near):
+        return search(desk, Query(query=(args.note,)))
     note = _one(desk, args, Matches(found.near, []) if len(found.near) == 1 and not found.sure else found)
     return Reply(text="Here is the note:", cards=[note_card(note, note.body)])
 

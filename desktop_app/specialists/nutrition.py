@@ -10,7 +10,7 @@ from desktop_app.specialists import timing
 from desktop_app.specialists.cards import at_most
 from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.fitness_cards import NUTRIENT_NAMES, serving_card
-from desktop_app.specialists.pointing import only, pointed, tidy
+from desktop_app.specialists.pointing import check_figures, only, pointed, tidy
 from desktop_app.swarm import Agent, Arguments, Card, Early, Hidden, Many, Proposal, Question, Redirect, Reply, Results
 from desktop_app.wording import count, dotted, listing, number
 from integrations import foods
@@ -90,6 +90,7 @@ class Log(Arguments):
 def log(desk: Desk, args: Log) -> Results:
     """Log foods. `facts` are figures that the user gives for the food before them."""
     day, when = timing.past_day(desk, args.when, "when"), timing.read(desk, args.when, "when", past=True)
+    check_figures(desk, "k?cals?|calories", "facts", args.facts)
     meal = _meal(args.meal)
     if (
         not (meal or args.when)
@@ -209,6 +210,8 @@ def fix(desk: Desk, args: Fix) -> Results:
             tool="fix",
             arguments={"amount": [args.amount] * bool(args.amount), "name": args.name, "to": args.to},
         )
+    if not args.amount and re.fullmatch(r"[\d.,]+ ?g?", " ".join(args.to)):  # a number alone names no day
+        args = args.model_copy(update={"amount": args.to[0], "to": ()})
     found = _meant(desk, args.food, args.on)
     whole = found.sure and not (args.food or args.amount or args.name)
     servings = found.sure if whole else [_one(desk, found, args.food, args.picked)]
@@ -365,7 +368,8 @@ class Totals(Arguments):
 @agent.tool
 def totals(desk: Desk, args: Totals) -> Results:
     """Show what was eaten, the totals, and what is left of the goals."""
-    (first, last), meal, goals = timing.past_days(desk, args.when, 1), _meal(args.meal), desk.data.diet.goals()
+    first, last = timing.past_days(desk, args.when or desk.repeated("nutrition", "totals", "when"), 1)
+    meal, goals = _meal(args.meal), desk.data.diet.goals()
     servings = [one for one in desk.data.diet.between(first, last) if meal in ("", one.meal)]
     words, total = f"{f'for {meal} ' * bool(meal)}{desk.say.on(first, last)}", diet.total(servings)
     lines = []
@@ -380,7 +384,7 @@ def totals(desk: Desk, args: Totals) -> Results:
     summary = Card(kind="chart", title=shown.nutrients(total), body="\n".join(lines))
     if first == last:
         return Reply(
-            text=f"You had {words}:", cards=at_most([summary, *(serving_card(desk.say, one) for one in servings)])
+            text=f"What you had {words}:", cards=at_most([summary, *(serving_card(desk.say, one) for one in servings)])
         )
     days = len({one.day for one in servings})
     average = f"A day, over the {count(days, 'day')} with entries: {shown.nutrients(total.scaled(1 / days))}"

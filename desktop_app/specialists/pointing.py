@@ -94,3 +94,17 @@ def tidy(words: str) -> str:
     text = " ".join(words.split()).strip(" ,;:")
     text = text[1:-1] if len(text) > 2 and text[0] in "'\"“‘" and text[-1] in "'\"”’" else text
     return text[:1].upper() + text[1:] if text.split(" ")[0].islower() and "://" not in text[:9] else text
+
+
+def whether(text: str, field: str, given: Sequence[str], extra: str) -> Early:
+    """The question to raise when the request has words that the model may have overlooked."""
+    choices = ((f"Yes, {extra}", [*given, extra]), ("No", list(given)))
+    options = [Option(card=Card(kind="choice", title=title), arguments={field: words}) for title, words in choices]
+    return Early(Question(text=text, options=options))
+
+
+def check_figures(desk: Desk, units: str, field: str, given: Sequence[str]) -> None:
+    """Ask if the request has a number with one of these units that no argument took."""
+    pattern = re.compile(rf"\d[\d.,]* ?(?:{units})\b", re.I)
+    if unused := desk.unused(lambda text: (found.span() for found in pattern.finditer(text))):
+        raise whether(f"Should I count “{', '.join(unused)}”?", field, given, ", ".join(unused))

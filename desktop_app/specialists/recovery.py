@@ -82,6 +82,9 @@ def _wake_day(desk: Desk, phrases: Many) -> date:
 
 
 def _measured(desk: Desk, args: Slept, day: date, *, nap: bool) -> Sleep:
+    hours = re.search(r"\d[\d:.]* ?([ap]m)? ?(to|until|till?|-|–) ?\d[\d:.]* ?([ap]m)?", " ".join(args.when), re.I)
+    if hours and not args.amount:
+        args = Slept(amount=(hours[0],))
     phrase = " to ".join(args.amount)
     ask = Question(text="How long did you sleep, or from when to when?", field="amount", arguments={"amount": []})
     clocks = re.split(
@@ -143,6 +146,8 @@ def sleep(desk: Desk, args: Slept) -> Results:
     shown_last = [] if args.when else _in_focus(desk)
     if len(shown_last) == 1 and shown_last[0].nap and not re.search(r"sle(pt|ep)|night|bed", desk.request, re.I):
         return _replacing(desk, _measured(desk, args, shown_last[0].day, nap=True), shown_last)
+    if re.search(r"afternoon|lunch|midday", " ".join(args.when), re.I):
+        return nap(desk, args)  # it must not replace the night
     day = shown_last[0].day if len(shown_last) == 1 and not shown_last[0].nap else _wake_day(desk, args.when)
     old = [one for one in desk.data.recovery.sleeps(day, day) if not one.nap]
     return _replacing(desk, _measured(desk, args, day, nap=False), old)
@@ -221,9 +226,10 @@ class Show(Arguments):
 @agent.tool
 def show(desk: Desk, args: Show) -> Results:
     """Show sleep, HRV, resting heart rate or soreness, for a day or as a trend."""
-    first, last = timing.past_days(desk, args.when, 7)
+    when = tuple(args.when or desk.repeated("recovery", "show", "when"))
+    first, last = timing.past_days(desk, when, 7)
     if first == last and args.metric != "sore":
-        first = last = _wake_day(desk, args.when)
+        first = last = _wake_day(desk, when)
     if args.metric == "sore":
         cards = [_sore_card(desk, one) for one in desk.data.recovery.soreness(first, last)]
         return Reply(

@@ -36,7 +36,7 @@ def _lists(desk: Desk, phrase: str) -> list[Collection]:
     lists = desk.data.reminders.lists
     found = lists.named(phrase)
     if not found and re.fullmatch(
-        r"(my |the )?(food )?(grocer\w+|shop(ping)?|supermarket)( shopping)?( list)?", phrase, re.I
+        r"(my |the )?(food )?(grocer\w+|shop(ping|s)?|supermarket|store)( shopping| store)?( list)?", phrase, re.I
     ):
         return next(filter(None, map(lists.named, _SHOPPING)), [])
     return found
@@ -92,7 +92,7 @@ class Add(Arguments):
 
 @agent.tool
 def add(desk: Desk, args: Add) -> Results:
-    """Add a reminder or list item for each `title`. `about` ends the last title; `same` keeps the last list and time."""
+    """Add a reminder or item for each `title`. `about` ends the last title; `same` keeps the last list and time."""
     reminders = desk.data.reminders
     titles = [*args.title[:-1], " ".join([*args.title[-1:], args.about]).strip()]
     if pointed(titles[0], []) is not None and (titles[0] or args.when) and len(desk.focus) == 1:
@@ -107,7 +107,7 @@ def add(desk: Desk, args: Add) -> Results:
         return Redirect(agent="notes", tool="append", arguments={"note": args.list, "text": "\n".join(titles)})
     timing.check_unused(desk, args.when, "when")
     due, rule = _due(desk, timing.suited(when, titles[0]), "when"), timing.rule_of(when)
-    into = _list_for_adding(desk, args.list)
+    into = _list_for_adding(desk, args.list or ("" if args.when else _list_of_request(desk)))
     follows = args.same or args.list.casefold() in ("it", "that")
     if follows and desk.focus:
         into = into or desk.data.store.get(Collection, desk.focus[-1].key)
@@ -133,6 +133,12 @@ def add(desk: Desk, args: Add) -> Results:
             )
         )
     return results
+
+
+def _list_of_request(desk: Desk) -> str:
+    """In "take bananas off groceries and add pears", the list that is named once serves both."""
+    named = {words for call in desk.foresee() for key, words in call.arguments if key == "list"}
+    return named.pop() if len(named) == 1 and not re.search(r"remind|task|to-?do", desk.request, re.I) else ""
 
 
 class Show(Arguments):
@@ -186,6 +192,8 @@ class Find(Arguments):
 @agent.tool
 def find(desk: Desk, args: Find) -> Results:
     """Tell whether there is a reminder, and when it is due."""
+    if args.list and not args.title:
+        return show(desk, Show(list=args.list))
     phrase, pool = " ".join(args.title), _selected(desk, Show(list=args.list))[0]
     found = finding.reminders(desk, phrase, pool)
     if sure := found.sure or [one for title in args.title[:9] for one in finding.reminders(desk, title, pool).sure]:
@@ -324,7 +332,9 @@ def _edited(desk: Desk, args: Change, old: Reminder, into: Collection | None) ->
     if args.to:
         ahead = day_of(old.due) if old.due and day_of(old.due) >= desk.now.date() else None
         clock = old.due.time() if isinstance(old.due, datetime) and when.day else None
-        due = _due(desk, replace(when, day=when.day or (when.start and ahead), start=when.start or clock), "to")
+        due = _due(
+            desk, replace(when, day=when.day or (ahead if when.start else None), start=when.start or clock), "to"
+        )
     if shift := timing.length(args.later, "later") - timing.length(args.earlier, "earlier"):
         whole_days = not shift % timing.DAY
         if not due or old.overdue(desk.now) or not (timed or whole_days):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from desktop_app.specialists.desk import Desk
-from desktop_app.swarm import Card, Early, Option, Question
+from desktop_app.specialists.pointing import whether
+from desktop_app.swarm import Early, Question
 from integrations.clock import Moment, later
-from integrations.dates import DateError, When, read_length, read_when
+from integrations.dates import DateError, When, find_dates, read_length, read_when
 
 DAY = timedelta(days=1)
 _EVENING = re.compile(
@@ -18,6 +19,7 @@ _EVENING = re.compile(
 )
 _MORNING = re.compile(r"\b(breakfast|wake|get up|sunrise|morning)\b", re.I)
 _EARLY = re.compile(r"\b(gym|run|jog|swim|workout|flight|train|stand-?up|coffee|school|shift|taxi|spin|walk)\b", re.I)
+_VAGUE = re.compile(r"late?ly|recent(ly)?|so far|these days|of late|usually|currently|at the moment", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Period:
 
 
 def parse(desk: Desk, phrases: Sequence[str], *, past: bool = False, near: Moment | None = None) -> When:
-    """Each phrase read together with the others. Where they disagree about one thing only, that is an error."""
+    """The phrases read as one."""
     if not phrases:
         return When()
     return read_when(
@@ -50,20 +52,32 @@ def parse(desk: Desk, phrases: Sequence[str], *, past: bool = False, near: Momen
         day_first=desk.settings.day_first,
         week_start=desk.settings.week_start,
         past=past,
-        near=near and desk.data.clock.local(near),
+        near=desk.data.clock.local(near) if near else None,
     )
 
 
 def read(desk: Desk, phrases: Sequence[str], field: str, *, past: bool = False, near: Moment | None = None) -> When:
+    """If the phrases make no date, ask again, keeping a time of day that was sound."""
     try:
         return parse(desk, phrases, past=past, near=near)
     except DateError as error:
-        raise again(f"{error} When do you mean?", field) from error
+        clock = re.search(r"\b(?:at|from) \d[^,]*$|\b\d[\d:]* ?[ap]m$", " ".join(phrases), re.I)
+        sound = clock and field in ("when", "to") and (when := attempt(desk, [clock[0]])) and not when.day
+        raise again(f"{error} When do you mean?", field, [clock[0]] if clock and sound else []) from error
 
 
-def again(text: str, field: str) -> Early:
+def attempt(desk: Desk, phrases: Sequence[str]) -> When | None:
+    try:
+        return parse(desk, phrases)
+    except DateError:
+        return None
+
+
+def again(text: str, field: str, kept: Sequence[str] = ()) -> Early:
     """Ask for an argument afresh, forgetting what was given."""
-    return Early(Question(text=text, field=field, arguments={field: [] if field in ("when", "to", "on") else ""}))
+    return Early(
+        Question(text=text, field=field, arguments={field: list(kept) if field in ("when", "to", "on") else ""})
+    )
 
 
 def length(phrase: str, field: str) -> timedelta:
@@ -75,17 +89,16 @@ def length(phrase: str, field: str) -> timedelta:
 
 def check_unused(desk: Desk, phrases: Sequence[str], field: str) -> None:
     """Ask if the request has date words that nothing took and that would complete this date."""
-    for extra in desk.unused_dates():
-        try:
-            alone, used, both = (parse(desk, words) for words in ([extra], phrases, [*phrases, extra]))
-        except DateError:
-            continue
-        if both != used and (alone.day or alone.start) and (alone.day or desk.now.date()) >= desk.now.date():
-            choices = ((f"Yes, {extra}", [*phrases, extra]), ("No", list(phrases)))
-            options = [
-                Option(card=Card(kind="choice", title=text), arguments={field: words}) for text, words in choices
-            ]
-            raise Early(Question(text=f"Should that be “{extra}”?", options=options))
+    for extra in desk.unused(find_dates):
+        alone, used, both = (attempt(desk, words) for words in ([extra], phrases, [*phrases, extra]))
+        if (
+            alone
+            and both
+            and both != used
+            and (alone.day or alone.start)
+            and (alone.day or desk.now.date()) >= desk.now.date()
+        ):
+            raise whether(f"Should that be “{extra}”?", field, phrases, extra)
 
 
 def suited(when: When, title: str, *, seven_is_evening: bool = False) -> When:
@@ -156,6 +169,9 @@ def past_day(desk: Desk, phrases: Sequence[str], field: str) -> date:
 
 def past_days(desk: Desk, phrases: Sequence[str], default: int) -> tuple[date, date]:
     """First and last day of a question about the past; with no words, the last `default` days."""
+    phrases = [words for words in phrases if not _VAGUE.fullmatch(words)]
+    if any(re.search(r"\b(ever|all.time)\b", words, re.I) for words in phrases):
+        return date(1970, 1, 1), desk.now.date()
     when, today = read(desk, phrases, "when", past=True), desk.now.date()
     if when.day:
         return when.day, max(when.day, min(when.last_day or when.day, today))

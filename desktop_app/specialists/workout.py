@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import date, timedelta
 from typing import Any
 
 from desktop_app.specialists import fitness_cards as shown
@@ -12,12 +11,11 @@ from desktop_app.specialists import timing
 from desktop_app.specialists.cards import at_most
 from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.fitness_cards import workout_card
-from desktop_app.specialists.pointing import only, pointed, tidy
+from desktop_app.specialists.pointing import check_figures, only, pointed, tidy
 from desktop_app.swarm import (
     Agent,
     Arguments,
     Card,
-    Chart,
     Early,
     Hidden,
     Many,
@@ -67,7 +65,7 @@ def _cards(desk: Desk, entries: Sequence[Workout]) -> list[Card]:
 
 
 def _with_units(desk: Desk, effort: Effort, exercise: str) -> dict[str, Any]:
-    """A weight with no unit is in the user's, unless this exercise was last logged in the other and fits that better."""
+    """A bare weight is in the user's unit, unless the exercise was last logged in the other and fits that better."""
     fields = {name: value for name, value in asdict(effort).items() if value is not None}
     if effort.weight:
         units = {effort.weight_unit or ("kg" if desk.settings.metric else "lb")}
@@ -99,6 +97,7 @@ class Log(Arguments):
 def log(desk: Desk, args: Log) -> Results:
     """Log sets or an activity. With no exercise, more of the last one."""
     day, amount = timing.past_day(desk, args.when, "when"), " ".join(args.amount)
+    check_figures(desk, "kgs?|kilos?|lbs?|pounds|km|k|miles?|reps|sets", "amount", args.amount)
     amount = amount or (args.exercise if re.search(r"\d|marathon", args.exercise) else "")  # "did a 10k"
     previous = next((group[-1] for group in _in_focus(desk)), None) if pointed(args.exercise, []) is not None else None
     known = identify(previous.exercise if previous else args.exercise)
@@ -161,6 +160,8 @@ def fix(desk: Desk, args: Fix) -> Results:
     if not (args.exercise or args.on) and {card.kind for card in desk.focus} == {"serving"}:
         fields = {"amount": " ".join(args.amount), "name": args.name, "to": args.to}
         return Redirect(agent="nutrition", tool="fix", arguments=fields)
+    if not args.amount and re.fullmatch(r"[\d.,]+", " ".join(args.to)):  # a number alone names no day
+        args = args.model_copy(update={"amount": args.to, "to": ()})
     old = only(Matches(_meant(desk, args), []), "workout", args.exercise, lambda group: workout_card(desk.say, group))
     if not (args.amount or args.name or args.to):
         return Question(text="What should it be?", field="amount")
@@ -171,6 +172,8 @@ def fix(desk: Desk, args: Fix) -> Results:
     new = [Workout.model_validate(row | shared | {"id": new_id()}) for row in rows]
     # An imported entry keeps its id, so that importing the file again does not bring the mistake back.
     new = [entry.model_copy(update={"id": was.id}) for entry, was in zip(new, old, strict=False)] + new[len(old) :]
+    if new == old:
+        return Reply(text="It is like that already:", cards=[workout_card(desk.say, old)])
     card = workout_card(desk.say, new, old=old)
     return Proposal(ask="Correct this?", text="Corrected:", cards=[card], changes=[*map(remove, old), *map(add, new)])
 
@@ -230,7 +233,7 @@ class Period(Exercise):
 
 def _logged(desk: Desk, args: Period, days: int) -> tuple[list[Workout], str]:
     """The entries of an exercise or a muscle in a period, and words for both."""
-    first, last = timing.past_days(desk, args.when, days)
+    first, last = timing.past_days(desk, args.when or desk.repeated("workout", "volume", "when"), days)
     muscles = [] if identify(args.exercise) else muscles_in(args.exercise)
     name = "" if muscles else _name(desk, args.exercise)
     entries = desk.data.training.between(first, last, name)
@@ -325,7 +328,7 @@ class Suggest(Exercise):
 @agent.tool
 def suggest(desk: Desk, args: Suggest) -> Results:
     """Suggest exercises for muscles or a whole session, or with `exercise` its next load."""
-    today: date = desk.now.date()
+    today = desk.now.date()
     readiness = desk.data.recovery.readiness(today)
     easy, muscles = readiness.verdict in ("easy", "rest"), muscles_in(" ".join([*args.muscle]))
     spare = desk.data.training.tired(today) | set(muscles_in(" ".join(readiness.sore)))
@@ -350,9 +353,7 @@ def suggest(desk: Desk, args: Suggest) -> Results:
     if strained := [muscle for muscle in muscles if muscle in spare]:
         notes.append(f"Mind that your {listing(strained)} worked hard or felt sore in the last two days.")
     elif spare and not (muscles or args.exercise):
-        notes.append(
-            f"This spares your {listing(sorted(spare))}, trained or sore since {desk.say.day(today - timedelta(days=2))}."
-        )
+        notes.append(f"This spares your {listing(sorted(spare))}, lately trained or sore.")
     return Reply(text=" ".join([*filter(None, notes), "Try:"]), cards=[_suggestion(desk, name, easy) for name in names])
 
 

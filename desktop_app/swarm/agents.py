@@ -48,10 +48,13 @@ class Tool(Generic[Context]):
         )
         return Signature(self.name, self.description, parameters)
 
+    @cached_property
+    def many(self) -> set[str]:
+        return {parameter.name for parameter in self.signature.parameters if parameter.many}
+
     def gather(self, call: Call) -> dict[str, Any]:
-        many = {parameter.name for parameter in self.signature.parameters if parameter.many}
         return {
-            key: [words for name, words in call.arguments if name == key] if key in many else value
+            key: [words for name, words in call.arguments if name == key] if key in self.many else value
             for key, value in call.arguments
         }
 

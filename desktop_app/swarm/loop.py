@@ -57,9 +57,11 @@ class Swarm(Generic[Context]):
         self._profiles = {member.id: member.profile for member in members}
 
     def prompt(self, history: Sequence[Turn], turn: Turn) -> Prompt:
-        targets = [move.target for move in turn.moves if isinstance(move, Handoff)]
-        active = targets[-1] if targets else turn.entry or self.entry
-        others = tuple(profile for id, profile in self._profiles.items() if id != active)
+        """Agents that have handed on since the last call are not offered again."""
+        active, passed = turn.entry or self.entry, set[str]()
+        for move in turn.moves:
+            active, passed = (move.target, passed | {active}) if isinstance(move, Handoff) else (active, set())
+        others = tuple(profile for id, profile in self._profiles.items() if id != active and id not in passed)
         return Prompt((*history, turn), self._profiles[active], others)
 
     def run(
@@ -108,7 +110,6 @@ class _Run(Generic[Context]):
 
     def follow(self, model: Model, history: Sequence[Turn], request: str, entry: str) -> None:
         limits, deadline = self.swarm.limits, time.monotonic() + self.swarm.limits.seconds
-        passed: list[str] = []  # agents that have handed on since the last call
         confidence = 1.0
         while True:
             prompt = self.swarm.prompt(history, turn_of(request, entry, self.steps))
@@ -119,21 +120,20 @@ class _Run(Generic[Context]):
                 raise _Stop(f"I stopped at the time limit of {limits.seconds:g} seconds, so the rest was not done.")
             confidence *= decision.confidence
             if isinstance(move, Handoff):
-                if move.target in passed or move.target not in self.swarm.members:
+                if move.target not in (other.id for other in prompt.others):
                     raise _Stop("I stopped because no agent would take the rest of that request.")
                 self._hand(Handed(source=active, target=move.target, note=move.note))
-                passed.append(active)
                 continue
             if any(isinstance(step, Called) and (step.agent, step.call) == (active, move) for step in self.steps):
                 raise _Stop("I stopped because I was about to repeat a step.")
             tool = self.swarm.members[active].tools.get(move.tool)
             self._call(active, move.tool, tool.gather(move) if tool else {}, move, confidence)
-            passed, confidence = [], 1.0
+            confidence = 1.0
 
-    def delegate(self, source: str, redirect: Redirect, confidence: float = 1.0) -> None:
+    def delegate(self, source: str, redirect: Redirect) -> None:
         if redirect.agent != source:
             self._hand(Handed(source=source, target=redirect.agent, note=redirect.note, by_model=False))
-        self._call(redirect.agent, redirect.tool, redirect.arguments, None, confidence)
+        self._call(redirect.agent, redirect.tool, redirect.arguments, None, 1.0)
 
     def _count(self, kind: type, limit: int, noun: str) -> None:
         if sum(isinstance(step, kind) for step in self.steps) >= limit:
@@ -153,10 +153,11 @@ class _Run(Generic[Context]):
             results = [Question(text=f"I'm not sure that I understood. {writes[0].ask}", options=[Option(card=card)])]
         for result in results:
             if isinstance(result, Redirect):
-                self.delegate(agent, result, confidence)
+                self.delegate(agent, result)
                 continue
             if isinstance(result, Question):
-                result = result.model_copy(update={"arguments": arguments | result.arguments})
+                many = result.field in self.swarm.members[agent].tools[name].many
+                result = result.model_copy(update={"arguments": arguments | result.arguments, "many": many})
             self.note(Returned(agent=agent, tool=name, result=result))
 
     def _results(

@@ -79,6 +79,7 @@ class Question(Data):
     type: Literal["question"] = "question"
     text: str
     field: str = ""
+    many: bool = False  # whether `field` takes several phrases; the run loop sets this
     options: Sequence[Option] = ()
     arguments: dict[str, Any] = Field(default_factory=dict)  # replace those of the call
 

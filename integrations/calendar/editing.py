@@ -33,7 +33,7 @@ class Editor:
 
     def details(self, event: Event) -> Details:
         part = self._occurrence(ical.parse(load_item(self.store, event.id).ics), event)
-        return Details(ical.text(part, "DESCRIPTION"), getattr(part["DTSTART"].dt, "tzinfo", None))
+        return Details(ical.text(part, "DESCRIPTION"), getattr(ical.when(part, "DTSTART"), "tzinfo", None))
 
     def create(self, draft: Event, details: Details | None = None) -> tuple[list[Change], Event]:
         _check(draft)
@@ -53,7 +53,7 @@ class Editor:
         item, now, details = load_item(self.store, old.id), self.clock.now(), details or Details()
         calendar = ical.parse(item.ics)
         occurrence, master = self._occurrence(calendar, old), ical.master(calendar)
-        start = self._as_stored(new.start, occurrence["DTSTART"].dt, details)
+        start = self._as_stored(new.start, ical.when(occurrence, "DTSTART"), details)
         duration = length(new.start, new.end)
         moved = new.start != old.start or details.zone is not None
         resized = duration != length(old.start, old.end)
@@ -69,7 +69,7 @@ class Editor:
                 ical.put_rule(part, new.rule, start)
             edited = [part]
         else:
-            turn = occurrence["RECURRENCE-ID"].dt
+            turn = ical.when(occurrence, "RECURRENCE-ID")
             # A new pattern cannot be laid over the past, so it starts here.
             repatterned = new.rule != old.rule or (moved and not series.can_shift(master, turn, start))
             if (scope == "following" or repatterned) and not series.is_first(master, turn):
@@ -96,7 +96,7 @@ class Editor:
             for event in (event for event in events if event.id == id):
                 if gone := gone or not is_series(calendar):
                     break
-                turn = self._occurrence(calendar, event)["RECURRENCE-ID"].dt
+                turn = ical.when(self._occurrence(calendar, event), "RECURRENCE-ID")
                 if scope == "one":
                     series.exclude(calendar, turn, now)
                 elif not (gone := series.is_first(ical.master(calendar), turn)):

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from dateutil.rrule import rrule, rrulestr
@@ -46,6 +46,13 @@ def text(part: Component, name: str) -> str:
 
 def moment(part: Component, name: str) -> Moment | None:
     return next((value.dt for value in every(part, name)), None)
+
+
+def when(part: Component, name: str) -> Moment:
+    """A time that the component must have."""
+    if not isinstance(value := moment(part, name), date):
+        raise ValueError(f"no {name}")
+    return value
 
 
 def put(part: Component, name: str, value: object) -> None:
@@ -129,7 +136,7 @@ def alerts(part: Component, start: Moment, end: Moment) -> list[timedelta]:
         if text(alarm, "ACTION") == "NONE":
             continue
         if isinstance(trigger, timedelta):
-            anchor = end if alarm["TRIGGER"].params.get("RELATED") == "END" else start
+            anchor = end if every(alarm, "TRIGGER")[0].params.get("RELATED") == "END" else start
             found.add(timedelta(seconds=seconds(start) - seconds(anchor)) - trigger)
         elif isinstance(trigger, datetime):
             found.add(timedelta(seconds=seconds(start) - seconds(trigger)))
@@ -150,4 +157,4 @@ def move_fixed_alerts(part: Component, old: Moment, new: Moment) -> None:
     """Alarms set for a moment, rather than relative to the item, move with it."""
     for alarm in part.walk("VALARM"):
         if isinstance(trigger := getattr(alarm.get("TRIGGER"), "dt", None), datetime):
-            alarm["TRIGGER"].dt = trigger + timedelta(seconds=seconds(new) - seconds(old))
+            every(alarm, "TRIGGER")[0].dt = trigger + timedelta(seconds=seconds(new) - seconds(old))

@@ -59,8 +59,10 @@ def is_series(calendar: Calendar) -> bool:
 
 def span(event: Component) -> tuple[Moment, Moment]:
     """Start and exclusive end. A whole-day event with a missing or equal end lasts one day."""
-    start: Moment = event["DTSTART"].dt
-    end = ical.moment(event, "DTEND") or start + (event["DURATION"].dt if "DURATION" in event else timedelta())
+    start: Moment = ical.when(event, "DTSTART")
+    end = ical.moment(event, "DTEND") or start + (
+        ical.every(event, "DURATION")[0].dt if "DURATION" in event else timedelta()
+    )
     if not isinstance(start, datetime):
         return start, max(ical.unwall(ical.wall(end, start), start), start + timedelta(days=1))
     if not (isinstance(end, datetime) and end.tzinfo and start.tzinfo):

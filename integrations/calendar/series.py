@@ -27,11 +27,11 @@ def put_times(part: Component, start: Moment, duration: timedelta) -> None:
 
 
 def _wall(calendar: Calendar, moment: Moment) -> datetime:
-    return ical.wall(moment, ical.master(calendar)["DTSTART"].dt)
+    return ical.wall(moment, ical.when(ical.master(calendar), "DTSTART"))
 
 
 def _exceptions(calendar: Calendar) -> list[tuple[datetime, Component]]:
-    return [(_wall(calendar, p["RECURRENCE-ID"].dt), p) for p in ical.parts(calendar) if "RECURRENCE-ID" in p]
+    return [(_wall(calendar, ical.when(p, "RECURRENCE-ID")), p) for p in ical.parts(calendar) if "RECURRENCE-ID" in p]
 
 
 def _drop(calendar: Calendar, parts: list[Component]) -> None:
@@ -55,13 +55,13 @@ def _edit_dates(master: Component, edit: Callable[[Moment], Moment | None]) -> N
 
 
 def is_first(master: Component, turn: Moment) -> bool:
-    start = master["DTSTART"].dt
+    start = ical.when(master, "DTSTART")
     return ical.wall(turn, start) <= ical.wall(start, start)
 
 
 def override(calendar: Calendar, occurrence: Component) -> Component:
     """The component that holds this occurrence alone, added if there is none."""
-    turn = _wall(calendar, occurrence["RECURRENCE-ID"].dt)
+    turn = _wall(calendar, ical.when(occurrence, "RECURRENCE-ID"))
     if found := [part for at, part in _exceptions(calendar) if at == turn]:
         return max(found, key=lambda part: int(part.get("SEQUENCE", 0)))
     calendar.add_component(part := copy.deepcopy(occurrence))
@@ -71,9 +71,12 @@ def override(calendar: Calendar, occurrence: Component) -> Component:
 def exclude(calendar: Calendar, turn: Moment, now: datetime) -> None:
     master, at = ical.master(calendar), _wall(calendar, turn)
     # An exception that also governs the occurrences after it has to stay.
-    _drop(calendar, [p for t, p in _exceptions(calendar) if t == at and "RANGE" not in p["RECURRENCE-ID"].params])
+    _drop(
+        calendar,
+        [p for t, p in _exceptions(calendar) if t == at and "RANGE" not in ical.every(p, "RECURRENCE-ID")[0].params],
+    )
     if "RECURRENCE-ID" not in master:
-        master.add("EXDATE", [ical.unwall(at, master["DTSTART"].dt)])
+        master.add("EXDATE", [ical.unwall(at, ical.when(master, "DTSTART"))])
         ical.touch(master, now)
 
 
@@ -102,7 +105,7 @@ def split(calendar: Calendar, turn: Moment, now: datetime) -> Calendar:
 
 def can_shift(master: Component, turn: Moment, start: Moment) -> bool:
     """Whether moving one turn to `start` moves every turn by the same number of days."""
-    first = master["DTSTART"].dt
+    first = ical.when(master, "DTSTART")
     same_day = ical.wall(turn, first).date() == ical.wall(start, start).date()
     return same_day or all(rule["FREQ"][0] not in ("MONTHLY", "YEARLY") for rule in ical.every(master, "RRULE"))
 
@@ -126,11 +129,11 @@ def retime(calendar: Calendar, turn: Moment, start: Moment | None, duration: tim
             ical.wall(own_start, first) == at and length(own_start, own_end) == length(first, first_end)
         ):
             put_times(part, start if at == origin else moved(own_start), duration)
-        scope = part["RECURRENCE-ID"].params.get("RANGE")
-        new_turn = start if at == origin else moved(part.pop("RECURRENCE-ID").dt)
+        scope = ical.every(part, "RECURRENCE-ID")[0].params.get("RANGE")
+        new_turn = start if at == origin else moved(ical.when(part, "RECURRENCE-ID"))
         ical.put(part, "RECURRENCE-ID", new_turn)
         if scope:
-            part["RECURRENCE-ID"].params["RANGE"] = scope
+            ical.every(part, "RECURRENCE-ID")[0].params["RANGE"] = scope
     _edit_dates(master, moved)
     if rule is not None:
         ical.put_rule(master, rule, start)

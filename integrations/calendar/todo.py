@@ -16,7 +16,7 @@ def current_due(calendar: Calendar) -> Moment | None:
     if not (rule and start):
         return due
     finished = {
-        ical.wall(part["RECURRENCE-ID"].dt, start)
+        ical.wall(ical.when(part, "RECURRENCE-ID"), start)
         for part in ical.parts(calendar)
         if "RECURRENCE-ID" in part and ical.text(part, "STATUS").upper() in ("COMPLETED", "CANCELLED")
     }

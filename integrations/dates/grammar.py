@@ -11,7 +11,7 @@ from integrations.dates.words import Token, tokenise
 LONGEST = 300
 _LINKS = (
     "on|at|for|from|the|of|by|due|and|starting|start|long|around|sometime|anytime|exactly|sharp|ish|only|just|"
-    "repeat|repeats|repeating|recurring|please|;|:"
+    "instead|onward|onwards|repeat|repeats|repeating|recurring|please|;|:"
 )
 GRAMMAR = Grammar(
     [
@@ -22,6 +22,8 @@ GRAMMAR = Grammar(
         ("LINK", _LINKS, fixed(Said())),
         ("LINK", "some|any time|point|day", fixed(Said())),
         ("LINK", "on the dot", fixed(Said())),
+        ("LINK", "first one|time|session", fixed(Said())),
+        ("LINK", "in|on day", fixed(Said())),
         ("LINK", "as of", fixed(Said())),
         ("LINK", "or so", fixed(Said())),
     ]

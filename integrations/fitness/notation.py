@@ -62,7 +62,7 @@ _FILLER = (
     r"rest \d+ (?:s|min)|(?:at )?(?:\d+ s|\d+ min|\d:\d\d) rest(?! \d)(?: between sets)?|"
     r"(?<!kg )(?<!lb )(?:each|per|a) side|(?:each|per|in each) (?:leg|arm|hand)|each(?! side)|to failure|"
     r"about|around|roughly|approx|approximately|like|just|only|another|further|straight|easy|"
-    r"back off|top|working|the|dumbbells?|dbs?|kettlebells?|kb|ball|vest|added|during|"
+    r"(?:it |which )?took(?: me)?|back off|top|working|the|dumbbells?|dbs?|kettlebells?|kb|ball|vest|added|during|"
     r"(?<!kg )(?<!lb )(?<!reps )more(?! kg| lb| reps)|(?<=kg |lb )plate|(?<=km |mi )pace|a(?= \d)|~|!|\.|\(|\)"
 )
 

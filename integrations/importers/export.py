@@ -113,7 +113,7 @@ def _zone(id: str, first: date, last: date) -> str:
 
 
 def _folded(line: str) -> str:
-    return line if len(line.encode()) <= 75 else Contentline(line).to_ical().decode()
+    return line if len(line.encode()) <= 75 else Contentline(line).to_ical().decode()  # type: ignore[no-untyped-call]
 
 
 def _notes(data: UserData) -> Iterator[tuple[str, bytes]]:

@@ -117,13 +117,12 @@ class IcsImporter(Importer):
                 try:
                     ics, calendar = _checked(parts, zones, _value(header, "X-WR-TIMEZONE"))
                 except (ValueError, TypeError, KeyError, AttributeError, OverflowError, AssertionError) as error:
-                    cause = "no start" if isinstance(error, KeyError) and "DTSTART" in str(error) else str(error)[:80]
-                    self.batch.skipped[f"unreadable {_NOUNS[kind]} ({cause})"] += 1
+                    self.batch.skipped[f"unreadable {_NOUNS[kind]} ({str(error)[:80]})"] += 1
                     continue
                 self._take(kind, title, header, Item(collection="", uid=uid, ics=ics), calendar, named=bool(name))
 
     def _take(self, kind: Kind, title: str, header: str, item: Item, calendar: Calendar, *, named: bool) -> None:
-        """The same UID in another calendar is another item, unless it was moved there or came with no calendar's name."""
+        """The same UID in another calendar is another item, unless it was moved there or its file names none."""
         store, summary = self.data.store, ical.text(ical.master(calendar), "SUMMARY")
         id = stable_id(kind, title.casefold(), item.uid)
         home = Collections(store, kind).exact(title) if (twins := store.select(Item, "uid = ?", item.uid)) else None

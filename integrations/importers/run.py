@@ -131,7 +131,7 @@ def _file(path: Path, name: str) -> Iterator[Source]:
         head = content.read(HEAD)
     if not head.startswith(b"PK\x03\x04"):
         yield Source(
-            _printable(name), status.st_size, head, partial(path.open, "rb"), str(path.resolve()), status.st_mtime
+            _printable(name), status.st_size, head, lambda: path.open("rb"), str(path.resolve()), status.st_mtime
         )
         return
     with zipfile.ZipFile(path) as archive:

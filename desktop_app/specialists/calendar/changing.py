@@ -24,6 +24,8 @@ _SCOPES: dict[Scope, str] = {
     "all": "The whole series",
 }
 
+_FROM_THEN_ON = re.compile(r"\bfrom (\w+ ){1,3}on\b(?! \w+day)|\bonwards?\b|\bgoing forward\b", re.I)
+
 
 class Target(Arguments):
     event: Many = ()
@@ -208,7 +210,7 @@ def delete(desk: Desk, args: Target) -> Results:
         return _deletion(desk, events, scope)
     detail = {
         "one": desk.say.span(event.start, event.end),
-        "following": "from now on",
+        "following": "from then on",
         "all": "all of them, past ones too",
     }
     return Question(

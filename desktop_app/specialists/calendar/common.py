@@ -11,7 +11,7 @@ from desktop_app.wording import listing
 from integrations.calendar import ical
 from integrations.calendar.events import Event
 from integrations.calendar.records import Collection
-from integrations.clock import later, length
+from integrations.clock import day_of, later, length
 from integrations.matching import key_words
 
 TURNS_CHECKED = 8  # of a series, for clashes
@@ -51,7 +51,7 @@ def remark(desk: Desk, event: Event, *, series: bool, ignoring: str = "") -> str
         starts = [ical.unwall(turn, event.start) for turn in turns if turn.year <= event.start.year + 1][:TURNS_CHECKED]
     clashes: dict[str, Event] = {}
     for start in starts:
-        if start - event.start < timedelta(days=35):
+        if (day_of(start) - day_of(event.start)).days < 35:
             for other in desk.data.events.clashes(start, later(start, length(event.start, event.end)), ignoring):
                 clashes.setdefault(other.id, other)
     named = [f"{other.title} ({desk.say.span(other.start, other.end)})" for other in list(clashes.values())[:4]]

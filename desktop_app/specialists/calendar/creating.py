@@ -18,7 +18,8 @@ from integrations.dates import When
 
 _WHOLE_DAY = re.compile(
     r"\b(birthday|bday|anniversary|holidays?|vacation|leave|pto|ooo|off|out of (the )?office|trip|conference|festival"
-    r"|deadline|due|offsite|retreat|wfh|from home|day|payday|away|closed|visit(s|ing)|in town)\b(?! (party|dinner|lunch|drinks|call))",
+    r"|deadline|due|offsite|retreat|wfh|from home|day|payday|away|closed|visit(s|ing)|in town)\b"
+    r"(?! (party|dinner|lunch|drinks|call))",
     re.I,
 )
 
@@ -106,8 +107,12 @@ def _times(desk: Desk, when: When, title: str) -> tuple[Moment, Moment]:
         return when.day, last + timing.DAY
     if when.last_day:
         raise timing.again(f"Which day and time is “{title}”?", "when")
-    all_day = Option(card=Card(kind="choice", title="All day"), arguments={"when": ["all day"]})
-    raise Early(Question(text=f"What time {desk.say.on(when.day)} is “{title}”?", field="when", options=[all_day]))
+    all_day = Option(card=Card(kind="choice", title="All day"), arguments={"when": [when.day.isoformat(), "all day"]})
+    raise Early(
+        Question(
+            text=f"What time {desk.say.on(when.day)} is “{title}”?", field="when", options=[all_day] * (not when.rule)
+        )
+    )
 
 
 def _stay(desk: Desk, when: When) -> bool:

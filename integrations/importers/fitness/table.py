@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta, timezone
 from functools import cache, cached_property
 from itertools import islice
 
-from integrations.importers.batch import BadFile, NeedsChoice
+from integrations.importers.batch import BadFile, NeedsChoice, decode
 from integrations.importers.fitness import cells
 from integrations.importers.fitness.haul import Haul, Unreadable, tidy
 
@@ -109,14 +109,7 @@ def _listed(titles: Sequence[str]) -> str:
 
 
 def read_table(haul: Haul, layouts: Sequence[Layout]) -> None:
-    from charset_normalizer import from_bytes
-
-    content = haul.file.read(SIZE_LIMIT)
-    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if text is None:
-        raise BadFile("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
-    table = Table(haul, str(text), layouts)
+    table = Table(haul, decode(haul.file.read(SIZE_LIMIT)), layouts)
     if not table.rows:
         haul.remarks.append(f"{haul.file.name} has column names but no rows.")
     for count, (line, values) in enumerate(table.rows, 1):
