@@ -14,7 +14,7 @@ from desktop_app.chat.runs import Entry, Run
 from desktop_app.specialists.answering import resumed, verdict
 from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.team import SWARM
-from desktop_app.swarm import Question, Returned, Step, Stopped, Swarm
+from desktop_app.swarm import Question, Redirect, Returned, Step, Stopped, Swarm
 from desktop_app.swarm.loop import Recorder
 from integrations.errors import UserError
 from integrations.store import Conflict
@@ -72,13 +72,9 @@ class Assistant:
         """The same run, stopped before its commit. Nothing is stored."""
         run = self._draft(chat, text)
 
-        def keep(step: Step) -> Step:
-            run.entries.append(Entry(0, step))
-            return step
-
         if not run.entries:
             with self._reporting(run):
-                self._perform(run, self.journal.runs(chat, RUNS_REMEMBERED), keep)
+                self._perform(run, self.journal.runs(chat, RUNS_REMEMBERED), partial(_keep, run))
         run.ms = 0
         return run
 
@@ -159,6 +155,18 @@ class Assistant:
         with suppress(UserError):
             self.journal.finish(run)
         return run
+
+
+def consult(data: UserData, agent: str, tool: str, **arguments: object) -> Run:
+    """What a reading tool answers when it is called directly: no model, and nothing stored."""
+    run = Run(0, "", "", ms=0)
+    SWARM.redirect([Redirect(agent=agent, tool=tool, arguments=arguments)], Desk(data, run), partial(_keep, run))
+    return run
+
+
+def _keep(run: Run, step: Step) -> Step:
+    run.entries.append(Entry(0, step))
+    return step
 
 
 def _turns(runs: list[Run]) -> list[Turn]:

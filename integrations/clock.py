@@ -1,6 +1,7 @@
 """The one source of the time and the user's zone."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -21,6 +22,7 @@ class Clock:
                 start = datetime.fromisoformat(text)
         except (LookupError, ValueError) as error:
             raise UserError(f"TZ must name a time zone and RETINUE_NOW a local ISO time: {error}") from error
+        self._system_zone = zone is None
         self.offset = self.local(start) - datetime.now(UTC) if start else timedelta()
 
     def now(self) -> datetime:
@@ -28,6 +30,16 @@ class Clock:
 
     def today(self) -> date:
         return self.now().date()
+
+    def parse(self, text: str) -> Moment:
+        """An ISO day, or an ISO time as the user's own."""
+        return self.local(datetime.fromisoformat(text)) if "T" in text else date.fromisoformat(text)
+
+    def follow_zone(self) -> None:
+        """Notice that the computer has moved to another time zone."""
+        if self._system_zone:
+            with suppress(LookupError, ValueError):
+                self.zone = tzlocal.reload_localzone()
 
     def local(self, moment: Moment) -> datetime:
         """`moment` in the user's zone: a day at its midnight, a floating time as it reads."""
@@ -49,7 +61,7 @@ def later(moment: Moment, by: timedelta) -> Moment:
 
 def length(start: Moment, end: Moment) -> timedelta:
     """The inverse of `later`."""
-    wall = end - start
+    wall: timedelta = end - start  # type: ignore[operator]  # both are days, or both times
     if isinstance(start, datetime) and isinstance(end, datetime) and start.tzinfo and wall % timedelta(days=1):
         return end.astimezone(UTC) - start.astimezone(UTC)
     return wall

@@ -10,14 +10,14 @@ class Settings(BaseModel, frozen=True):
     theme: Literal["system", "light", "dark"] = "system"
     twelve_hours: bool = True
     day_first: bool = False
-    week_start: int = Field(6, ge=0, le=6)  # 0 is Monday
+    week_start: int = Field(default=6, ge=0, le=6)  # 0 is Monday
     metric: bool = False
     default_calendar: str = ""
     default_list: str = ""
-    event_minutes: int = Field(60, ge=5, le=1440)
-    day_starts: int = Field(9, ge=0, le=23)  # free slots are looked for between these hours
-    day_ends: int = Field(18, ge=1, le=24)
-    unload_minutes: int = Field(30, ge=1, le=1440)
+    event_minutes: int = Field(default=60, ge=5, le=1440)
+    day_starts: int = Field(default=9, ge=0, le=23)  # free slots are looked for between these hours
+    day_ends: int = Field(default=18, ge=1, le=24)
+    unload_minutes: int = Field(default=30, ge=1, le=1440)
 
     @classmethod
     def from_locale(cls, name: str | None = None) -> Self:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from integrations.calendar.alerts import Alerts
 from integrations.calendar.editing import Editor
 from integrations.calendar.events import Events
 from integrations.calendar.index import index_item
@@ -34,6 +35,7 @@ class UserData:
         self.events = Events(self.store)
         self.editor = Editor(self.events)
         self.reminders = Reminders(self.store)
+        self.alerts = Alerts(self.events, self.reminders)
         self.notes = Notebook(self.store)
         self.note_search = NoteSearch(self.store, embed)
         self.training = Training(self.store)

@@ -38,7 +38,7 @@ def _serve(connection: Connection, cancel: Event) -> None:
 
 
 class HostProcess:
-    """Starts the child when needed, and again after a crash or `unload`. Only `cancel` may be set from other threads."""
+    """Starts the child when needed, and again after a crash or `unload`. Other threads may only set `cancel`."""
 
     def __init__(self) -> None:
         self._context = multiprocessing.get_context("spawn")

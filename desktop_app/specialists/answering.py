@@ -6,7 +6,7 @@ from typing import Any
 from desktop_app.chat.runs import Entry
 from desktop_app.specialists import timing
 from desktop_app.specialists.desk import Desk
-from desktop_app.specialists.pointing import is_plural, moment_of, pointed
+from desktop_app.specialists.pointing import is_plural, pointed
 from desktop_app.swarm import Option, Proposal, Question, Redirect, Reply, Returned
 from integrations.clock import day_of
 from integrations.dates import DateError, find_dates
@@ -74,7 +74,7 @@ def _chosen(desk: Desk, options: list[Option], text: str) -> list[Option]:
     except DateError:
         return match(text, options, lambda option: option.card.title).near
     span = timing.period(desk, when)
-    dated = [(option, moment_of(desk, option.card.at)) for option in options if option.card.at]
+    dated = [(option, desk.data.clock.parse(option.card.at)) for option in options if option.card.at]
     local = desk.data.clock.local
     return [
         option

@@ -1,6 +1,7 @@
 """The coordinator: where a request starts, and what is said to the assistant itself."""
 
 from desktop_app.chat import undo as history
+from desktop_app.chat.examples import EXAMPLES
 from desktop_app.chat.runs import Entry
 from desktop_app.specialists.answering import answered, resumed, verdict
 from desktop_app.specialists.desk import Desk
@@ -11,15 +12,6 @@ agent = Agent[Desk](
     "Takes a request first, and handles answers, undo and small talk",
     "Hand off to the specialist for the first thing that is asked. Decline what no specialist can do.",
 )
-
-EXAMPLES = {
-    "Calendar": "Schedule a team lunch for Friday at noon",
-    "Reminders": "Remind me to water the plants every Sunday at 6pm",
-    "Notes": "Note that the bike lock code is 4821",
-    "Workouts": "Ran 5k in 27:30",
-    "Nutrition": "Two eggs and a slice of toast for breakfast",
-    "Recovery": "I feel sore today. Should I work out or rest?",
-}
 
 
 def _waiting(desk: Desk) -> list[Entry]:
@@ -117,7 +109,7 @@ def help_(_desk: Desk, _args: Arguments) -> Results:
         "I look after your calendar, reminders and lists, notes, workouts, meals and sleep. Tell me in your own words "
         "what to add, find, move, rename or delete, and say “undo” to take anything back. For example:"
     )
-    return Reply(text=text, cards=[Card(kind="example", title=words, detail=area) for area, words in EXAMPLES.items()])
+    return Reply(text=text, cards=[Card(kind="example", title=words) for words in EXAMPLES.values()])
 
 
 class Decline(Arguments):

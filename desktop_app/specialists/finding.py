@@ -9,7 +9,7 @@ from typing import Any
 
 from desktop_app.specialists import timing
 from desktop_app.specialists.desk import Desk
-from desktop_app.specialists.pointing import handle, moment_of, pointed
+from desktop_app.specialists.pointing import handle, pointed
 from desktop_app.swarm import Card, Early, Redirect
 from integrations.calendar.events import Event
 from integrations.calendar.reminders import Reminder
@@ -56,7 +56,7 @@ def _narrowed(desk: Desk, found: Matches[Any]) -> Matches[Any]:
 
 def event_at(desk: Desk, picked: str) -> list[Event]:
     id, _, start = picked.partition(" ")
-    event = desk.data.events.at(id, moment_of(desk, start)) or desk.data.events.nearest(id)
+    event = desk.data.events.at(id, desk.data.clock.parse(start)) or desk.data.events.nearest(id)
     return [event] if event else []
 
 

@@ -1,7 +1,7 @@
 """Cards and figures for workouts, meals and recovery."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
@@ -10,7 +10,6 @@ from desktop_app.swarm import Card, Chart
 from desktop_app.wording import Wording, count, dotted, duration, listing, number
 from integrations.fitness.readiness import FEWEST_BASELINE, FEWEST_RECENT, Readiness, Trend
 from integrations.fitness.records import KILOGRAMS, KILOMETRES, Serving, Sleep, Workout
-from integrations.fitness.training import volume
 from integrations.foods import Nutrients
 
 VERDICTS = {
@@ -167,13 +166,12 @@ def progress(say: Wording, entries: Sequence[Workout]) -> tuple[str, Chart]:
     return label, Chart(points=list(best.items()), unit=unit)
 
 
-def volume_chart(say: Wording, entries: Sequence[Workout], bucket: Callable[[date], date]) -> Chart:
-    """Weight lifted or, with none, minutes trained, summed by the day that `bucket` gives."""
+def volume_chart(say: Wording, totals: Sequence[tuple[date, float, float]]) -> Chart:
+    """Weight lifted or, with none, minutes trained."""
     mass = "kg" if say.settings.metric else "lb"
-    totals = [(str(day), volume(list(group))) for day, group in groupby(entries, lambda entry: bucket(entry.day))]
-    if any(total.kg for _, total in totals):
-        return Chart(points=[(day, total.kg / KILOGRAMS[mass]) for day, total in totals], unit=mass, bars=True)
-    return Chart(points=[(day, total.minutes) for day, total in totals], unit="min", bars=True)
+    if any(kg for _, kg, _ in totals):
+        return Chart(points=[(str(day), kg / KILOGRAMS[mass]) for day, kg, _ in totals], unit=mass, bars=True)
+    return Chart(points=[(str(day), trained) for day, _, trained in totals], unit="min", bars=True)
 
 
 def sleep_chart(nights: dict[date, float]) -> Chart:

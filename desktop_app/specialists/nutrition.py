@@ -241,18 +241,7 @@ def _reweighed(desk: Desk, old: Serving, amount: str, name: str) -> dict[str, An
     if name:
         said, name = foods.split_amount(name)
         return dict(desk.data.diet.figures(foods.read_helping(f"{amount or said or old.amount} {name}".strip(), own)))
-    if not amount:
-        return {}
-    if re.fullmatch(r"[\d.]+", amount) and (
-        unit := re.fullmatch(r"\S*?\d+\s*(\D+)|(?:an?|one|two|three) (.+)", old.amount)
-    ):
-        amount = f"{amount} {unit[1] or unit[2]}"  # "3", after "2 slices"
-    food = next(
-        iter(foods.search(old.food, own, 1)), foods.Food(old.food, foods.Nutrients(), {"serving": old.grams or 100})
-    )
-    amount = foods.split_amount(amount)[0] or amount
-    before = old.grams or foods.weigh(food, old.amount)
-    return diet.resized(old, foods.weigh(food, amount) / before) | {"amount": amount}
+    return dict(desk.data.diet.reweighed(old, amount)) if amount else {}
 
 
 class Delete(Arguments):

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, datetime
 from typing import Any, TypeVar
 
 from desktop_app.specialists.desk import Desk
 from desktop_app.swarm import Card, Early, Option, Question, Reply
 from integrations.calendar.records import Collection, Collections
-from integrations.clock import Moment
 from integrations.matching import Matches
 
 T = TypeVar("T")
@@ -55,10 +53,6 @@ def is_plural(phrase: str) -> bool:
 def handle(card: Card) -> str:
     """What a `picked` argument holds."""
     return f"{card.key} {card.at}".strip()
-
-
-def moment_of(desk: Desk, text: str) -> Moment:
-    return desk.data.clock.local(datetime.fromisoformat(text)) if "T" in text else date.fromisoformat(text)
 
 
 def only(found: Matches[T], noun: str, phrase: str, card: Callable[[T], Card], **keep: Any) -> T:

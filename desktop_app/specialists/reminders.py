@@ -106,7 +106,7 @@ def add(desk: Desk, args: Add) -> Results:
     if to_note or (args.same and [card.kind for card in desk.focus] == ["note"]):
         return Redirect(agent="notes", tool="append", arguments={"note": args.list, "text": "\n".join(titles)})
     timing.check_unused(desk, args.when, "when")
-    due, rule = _due(desk, timing.suited(when, titles[0]), "when"), timing.rule_of(when)
+    due, rule = _due(desk, timing.suited(when, titles[0]), "when"), when.full_rule
     into = _list_for_adding(desk, args.list or ("" if args.when else _list_of_request(desk)))
     follows = args.same or args.list.casefold() in ("it", "that")
     if follows and desk.focus:
@@ -344,7 +344,7 @@ def _edited(desk: Desk, args: Change, old: Reminder, into: Collection | None) ->
         old,
         title=tidy(args.name) or old.title,
         due=due,
-        rule=timing.rule_of(when) or old.rule,
+        rule=when.full_rule or old.rule,
         list=into or old.list,
         priority=PRIORITIES.get(args.priority, old.priority),
     )

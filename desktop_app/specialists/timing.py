@@ -143,10 +143,6 @@ def end_of(desk: Desk, when: When, start: datetime, field: str) -> datetime | No
     return desk.data.clock.local(later(start, when.length)) if when.length else None
 
 
-def rule_of(when: When) -> str:
-    return f"{when.rule};UNTIL={when.until:%Y%m%d}" if when.rule and when.until else when.rule or ""
-
-
 def period(desk: Desk, when: When, *, default: date | None = None) -> Period:
     """The stretch of time that `when` covers: whole days unless it has hours."""
     first = when.day or default or desk.now.date()

@@ -313,7 +313,9 @@ def volume(desk: Desk, args: Period) -> Results:
         shown.distance(desk.say, total.km / KILOMETRES[covered], covered) * bool(total.km),
         shown.minutes(total.minutes) * bool(total.minutes),
     )
-    chart = shown.volume_chart(desk.say, entries, lambda day: day) if total.days > 1 else None
+    first, last, names = entries[0].day, entries[-1].day, list({entry.exercise for entry in entries})
+    totals = desk.data.training.totals(first, last, 7 if (last - first).days > 31 else 1, names)
+    chart = shown.volume_chart(desk.say, totals) if total.days > 1 else None
     return Reply(
         text=f"Your training{words}:",
         cards=[Card(kind="chart", title=count(total.days, "workout"), detail=detail, chart=chart)],

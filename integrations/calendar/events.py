@@ -96,6 +96,18 @@ class Events:
         rows = self.store.sql.execute(f"SELECT item, title, place FROM event_names WHERE {where}", [now, index.DAY])
         return list(map(Name._make, rows))
 
+    def containing(self, text: str, limit: int) -> list[Event]:
+        """The nearest occurrence of events whose title or place has every word of `text`; coming ones first."""
+        words = text.lower().split()[:8]
+        tests = " AND ".join(["instr(lower(title || ' ' || place), ?)"] * len(words)) or "0"
+        rows = self.store.sql.execute(
+            f"""SELECT item FROM event_names, (SELECT ? AS now) WHERE {tests}
+            ORDER BY last < now, CASE WHEN last < now THEN -last ELSE first END LIMIT ?""",
+            [self.clock.now().timestamp(), *words, limit],
+        )
+        ids = dict.fromkeys(id for (id,) in rows.fetchall())
+        return list(filter(None, (self.nearest(id) or self.nearest(id, past=True) for id in ids)))
+
     def nearest(self, id: str, *, past: bool = False) -> Event | None:
         """An event's next occurrence that is not over, or with `past` its latest that has begun."""
         now = self.clock.now()

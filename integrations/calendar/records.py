@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from integrations.errors import UserError
 from integrations.matching import key_words, match
-from integrations.store import Change, Record, Store, add, remove
+from integrations.store import Change, Record, Store, add, remove, update
 
 Kind = Literal["calendar", "list"]
 COLOURS = ("#4f7df3", "#e8833a", "#2fa36b", "#c257c9", "#d9534f", "#1e9fb3", "#b8901f", "#7b6fe0")
@@ -64,6 +64,10 @@ class Collections:
 
     def ensure(self, collection: Collection) -> list[Change]:
         return [] if self.store.get(Collection, collection.id) else [add(collection)]
+
+    def rename(self, collection: Collection, name: str) -> Change:
+        same = name.strip().casefold() == collection.name.casefold()
+        return update(collection, name=name.strip() if same else self.new(name).name)
 
     def delete(self, collection: Collection) -> list[Change]:
         return [*map(remove, self.store.select(Item, "collection = ?", collection.id)), remove(collection)]

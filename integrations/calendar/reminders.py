@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from icalendar import Calendar, Component, Todo
 
@@ -50,6 +50,11 @@ class Reminders:
     def completed(self, limit: int = -1) -> list[Reminder]:
         return self._select("done IS NOT NULL ORDER BY done DESC LIMIT ?", limit)
 
+    def containing(self, text: str, limit: int) -> list[Reminder]:
+        words = text.lower().split()[:8]
+        tests = " AND ".join(["instr(lower(title || ' ' || notes), ?)"] * len(words)) or "0"
+        return self._select(f"{tests} ORDER BY done IS NOT NULL, done DESC LIMIT ?", *words, limit)
+
     def get(self, id: str) -> Reminder | None:
         return next(iter(self._select("item = ?", id)), None)
 
@@ -72,9 +77,7 @@ class Reminders:
         ]
 
     def _due(self, text: str | None) -> Moment | None:
-        if not text:
-            return None
-        return self.clock.local(datetime.fromisoformat(text)) if "T" in text else date.fromisoformat(text)
+        return self.clock.parse(text) if text else None
 
     def add(self, drafts: Sequence[Reminder]) -> tuple[list[Change], list[Reminder]]:
         """The changes that add `drafts`, which share a list, at its end; and the drafts with their ids."""

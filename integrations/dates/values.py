@@ -31,6 +31,11 @@ class When:
     part: tuple[time, time] | None = None  # a part of the day named without a clock time
     guessed: bool = False  # am or pm of `start` was not said
 
+    @property
+    def full_rule(self) -> str:
+        """The RRULE value with its end; empty if it does not repeat."""
+        return f"{self.rule};UNTIL={self.until:%Y%m%d}" if self.rule and self.until else self.rule or ""
+
 
 class Context(NamedTuple):
     now: datetime

@@ -1,10 +1,11 @@
 """The food log: servings, totals, goals and the user's own foods."""
 
+import re
 from collections.abc import Iterable
 from datetime import date, datetime
 
 from integrations.fitness.records import MEALS, Goal, OwnFood, Serving
-from integrations.foods import Food, Helping, Nutrients
+from integrations.foods import Food, Helping, Nutrients, search, split_amount, weigh
 from integrations.store import Change, Store, add, remove, update
 
 NUTRIENTS = ("kcal", "protein_g", "carbs_g", "fat_g")
@@ -17,14 +18,6 @@ def total(servings: Iterable[Serving]) -> Nutrients:
 def meal_at(moment: datetime) -> str:
     hour = moment.hour
     return "breakfast" if 4 <= hour < 11 else "lunch" if 11 <= hour < 15 else "dinner" if 17 <= hour < 22 else "snack"
-
-
-def resized(serving: Serving, factor: float) -> dict[str, float | None]:
-    """The fields of `factor` times as much."""
-    return {
-        name: None if (value := getattr(serving, name)) is None else round(value * factor, 1)
-        for name in (*NUTRIENTS, "grams")
-    }
 
 
 class Diet:
@@ -69,6 +62,17 @@ class Diet:
             )
             for own in self.store.select(OwnFood)
         ]
+
+    def reweighed(self, serving: Serving, amount: str) -> dict[str, str | float | None]:
+        """The fields of a serving after its amount is corrected. Its own figures are scaled, whatever their source."""
+        unit = re.fullmatch(r"\S*?\d+\s*(\D+)|(?:an?|one|two|three) (.+)", serving.amount)
+        if unit and re.fullmatch(r"[\d.]+", amount):
+            amount = f"{amount} {unit[1] or unit[2]}"  # "3", after "2 slices"
+        unknown = Food(serving.food, Nutrients(), {"serving": serving.grams or 100})
+        food, amount = next(iter(search(serving.food, self.own_foods(), 1)), unknown), split_amount(amount)[0] or amount
+        factor = weigh(food, amount) / (serving.grams or weigh(food, serving.amount))
+        figures = {name: getattr(serving, name) for name in (*NUTRIENTS, "grams")}
+        return {name: value and round(value * factor, 1) for name, value in figures.items()} | {"amount": amount}
 
     def figures(self, helping: Helping) -> dict[str, str | float | None]:
         """The fields of a Serving that a helping decides."""

@@ -23,12 +23,12 @@ class Workout(Record):
     exercise: str = Field(min_length=1)
     start: AwareDatetime | None = None  # of the session or activity
     position: int = 0  # order within the day
-    reps: int | None = Field(None, ge=0, le=10_000)
-    weight: float | None = Field(None, ge=-500, le=3000)  # below zero is assistance
+    reps: int | None = Field(default=None, ge=0, le=10_000)
+    weight: float | None = Field(default=None, ge=-500, le=3000)  # below zero is assistance
     weight_unit: Literal["kg", "lb"] = "kg"
-    distance: float | None = Field(None, ge=0)
+    distance: float | None = Field(default=None, ge=0)
     distance_unit: Literal["km", "mi", "m", "yd"] = "km"
-    minutes: float | None = Field(None, ge=0, le=7 * 1440)
+    minutes: float | None = Field(default=None, ge=0, le=7 * 1440)
     warm_up: bool = False
     source: str = ""
 
@@ -52,10 +52,10 @@ class Serving(Record):
     kcal: float = Field(ge=0, le=20_000)
     position: int = 0
     amount: str = ""  # as it was given: "2 slices"
-    grams: float | None = Field(None, ge=0)
-    protein_g: float | None = Field(None, ge=0)
-    carbs_g: float | None = Field(None, ge=0)
-    fat_g: float | None = Field(None, ge=0)
+    grams: float | None = Field(default=None, ge=0)
+    protein_g: float | None = Field(default=None, ge=0)
+    carbs_g: float | None = Field(default=None, ge=0)
+    fat_g: float | None = Field(default=None, ge=0)
     source: str = ""
 
 
@@ -87,7 +87,7 @@ class Soreness(Record):
     TABLE: ClassVar = "soreness"
 
     day: date
-    part: str
+    part: str = Field(min_length=1)
 
 
 class OwnFood(Record):
@@ -97,10 +97,10 @@ class OwnFood(Record):
 
     name: str = Field(min_length=1)
     kcal: float = Field(ge=0, le=20_000)
-    grams: float | None = Field(None, gt=0)
-    protein_g: float = Field(0, ge=0)
-    carbs_g: float = Field(0, ge=0)
-    fat_g: float = Field(0, ge=0)
+    grams: float | None = Field(default=None, gt=0)
+    protein_g: float = Field(default=0, ge=0)
+    carbs_g: float = Field(default=0, ge=0)
+    fat_g: float = Field(default=0, ge=0)
 
 
 class Goal(Record):

@@ -1,12 +1,13 @@
 """The training log: history, personal bests, volume, and what to do next."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from integrations.fitness.exercises import Exercise, catalogue, identify
-from integrations.fitness.records import Workout
+from integrations.fitness.records import KILOGRAMS, Workout
 from integrations.matching import match
 from integrations.store import Store
 
@@ -74,6 +75,19 @@ class Training:
         where = f"day BETWEEN ? AND ? {'AND exercise = ?' * bool(exercise)} ORDER BY day, position, rowid"
         return self.store.select(Workout, where, first.isoformat(), last.isoformat(), *[exercise] * bool(exercise))
 
+    def totals(
+        self, first: date, last: date, days: int, exercises: Sequence[str] = ()
+    ) -> list[tuple[date, float, float]]:
+        """Kilograms lifted and minutes trained, in stretches of `days` from `first`."""
+        rows = self.store.sql.execute(
+            """SELECT CAST((julianday(day) - julianday(?1)) / ?3 AS INTEGER) AS stretch,
+                total(max(weight, 0) * reps * (NOT warm_up) * iif(weight_unit = 'lb', ?4, 1)), total(minutes)
+            FROM workouts WHERE day BETWEEN ?1 AND ?2 AND (?5 = '[]' OR exercise IN (SELECT value FROM json_each(?5)))
+            GROUP BY stretch""",
+            [str(first), str(last), days, KILOGRAMS["lb"], json.dumps(list(exercises))],
+        )
+        return [(first + timedelta(days=days * stretch), kg, minutes) for stretch, kg, minutes in rows]
+
     def exercises(self) -> list[str]:
         """Those in the log, the most used first."""
         query = "SELECT exercise FROM workouts GROUP BY exercise ORDER BY count(*) DESC"
@@ -84,7 +98,7 @@ class Training:
         known, names = identify(words), self.exercises()
         if known and known.name in names:
             return known.name
-        return next(iter(match(known.name if known else words, names, str).sure), known and known.name)
+        return next(iter(match(known.name if known else words, names, str).sure), known.name if known else None)
 
     def last(self, exercise: str = "") -> list[Workout]:
         """The latest day's entries, of one exercise or of all."""
@@ -100,7 +114,7 @@ class Training:
         entries = [entry for entry in self.between(date.min, date.max, exercise) if not entry.warm_up]
         if weighted := [entry for entry in entries if entry.kg > 0 and entry.reps != 0]:
             return {"heaviest": max(weighted, key=lambda entry: (entry.kg, entry.reps or 0))}
-        contests = {
+        contests: dict[str, list[tuple[float, Workout]]] = {
             "most reps": [(entry.reps, entry) for entry in entries if entry.reps],
             "farthest": [(entry.km, entry) for entry in entries if entry.km],
             "fastest": [(entry.km / entry.minutes, entry) for entry in entries if entry.km and entry.minutes],

@@ -11,8 +11,10 @@ from integrations.matching import Matches, match, words
 from integrations.store import Change, Record, Store, add, update
 
 LARGEST_NOTE = 5_000_000  # characters
+OTHER_VERSION = "Meanwhile this note was changed elsewhere, to:"
 TITLE_LENGTH = 48
-BULLET = re.compile(r"\s*(?:[-*+] (?:\[[ xX]\] )?|(\d+)([.)] ))")
+BULLET = re.compile(r"\s*(?:[-*+] (?:\[[ xX]\] )?|\d{1,9}[.)] )")
+CHECKBOX = re.compile(r"([\s>]*(?:[-*+]|\d+[.)]) +)\[([ xX])\](?= |$)")
 
 
 class Note(Record):
@@ -58,13 +60,17 @@ def title_from(text: str) -> str:
     return line[:1].upper() + line[1:] or "Untitled"
 
 
+def next_bullet(bullet: re.Match[str]) -> str:
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + 1), re.sub("[xX]", " ", bullet[0]))
+
+
 def appended(body: str, text: str) -> str:
     """`text` on a line of its own, continuing the list that the note ends with."""
     kept = body.rstrip()
     newline = "\r\n" if "\r\n" in body else "\n"
     bullet = BULLET.match(kept.rpartition("\n")[2])
     if bullet and not BULLET.match(text):
-        text = (f"{int(bullet[1]) + 1}{bullet[2]}" if bullet[1] else re.sub("[xX]", " ", bullet[0])) + text
+        text = next_bullet(bullet) + text
     return f"{kept}{newline if kept else ''}{text}{newline}"
 
 
@@ -119,6 +125,22 @@ class Notebook:
             changed["tags"] = ",".join(split_tags(str(fields["tags"])))
         return update(note, **changed), note.model_copy(update=changed)
 
+    def save(self, base: Note, **fields: str) -> tuple[Change, Note]:
+        """Store what was typed into `base`. If the note has changed elsewhere since, no text of either is lost."""
+        typed = {name: value for name, value in fields.items() if value != getattr(base, name)}
+        if not (current := self.get(base.id)):
+            _, note = self.create(fields["title"], fields["body"])
+            note = note.model_copy(update={"id": base.id, "tags": ",".join(split_tags(fields.get("tags", "")))})
+            return add(note), note
+        if "body" in typed and current.body not in (base.body, typed["body"]):
+            added = current.body.removeprefix(base.body.rstrip())
+            if added == current.body and base.body.strip():
+                added = f"\n\n---\n\n{OTHER_VERSION}\n\n{current.body}"
+            typed["body"] = f"{typed['body'].rstrip()}\n{added.removeprefix(chr(10))}"
+        if "title" in typed and not typed["title"].strip():
+            typed["title"] = title_from(typed.get("body", current.body))
+        return self.edit(current, **typed)
+
     def _now(self) -> datetime:
         return self.store.clock.now().astimezone(UTC)
 
@@ -127,3 +149,10 @@ def _checked(body: str) -> str:
     if len(body) > LARGEST_NOTE:
         raise UserError(f"A note can hold up to {LARGEST_NOTE:,} characters.")
     return body
+
+
+def toggled(line: str) -> str:
+    """A checklist line with its tick changed; any other line as an unticked one."""
+    if box := CHECKBOX.match(line):
+        return f"{box[1]}[{' ' if box[2] != ' ' else 'x'}]{line[box.end() :]}"
+    return re.sub(r"^(\s*)(?:[-*+] )?", r"\1- [ ] ", line)

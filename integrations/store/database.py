@@ -90,10 +90,17 @@ class Store:
         rows = self.sql.execute(f"SELECT * FROM {kind.TABLE} WHERE {where}", values)
         return [kind.model_validate(dict(row)) for row in rows]
 
-    def commit(self, changes: Sequence[Change], label: str) -> int:
-        """Apply `changes` and store them with their before-images. Raises Conflict if the data has moved on."""
+    def commit(self, changes: Sequence[Change], label: str, continuing: int | None = None) -> int:
+        """Apply `changes` and store them with their before-images. Raises Conflict if the data has moved on.
+
+        An edit that is `continuing` the latest commit, as typing does, becomes one step with it.
+        """
         with self.transaction():
-            return self._commit(changes, label, None)
+            joins = continuing == self.version()
+            commit = self._commit(changes, label, None)
+            if continuing and joins:
+                self._join(continuing, commit)
+            return commit
 
     def undo(self, commit: int) -> None:
         self._reverse(commit, undoing=True)
@@ -141,6 +148,15 @@ class Store:
             self.sql.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", [commit, change.table, change.id, *images])
         return int(commit)
 
+    def _join(self, earlier: int, later: int) -> None:
+        match self.changes(earlier), self.changes(later):
+            case [first], [second] if (first.table, first.id) == (second.table, second.id) and second.after:
+                before = first.before and (second.before or {}) | first.before
+                images = json.dumps(before), json.dumps((first.after or {}) | second.after)
+                self.sql.execute("UPDATE changes SET (before, after) = (?, ?) WHERE commit_id = ?", [*images, later])
+                self.sql.execute("DELETE FROM changes WHERE commit_id = ?", [earlier])
+                self.sql.execute("DELETE FROM commits WHERE id = ?", [earlier])
+
     def _apply(self, change: Change) -> None:
         table, after = change.table, change.after
         current = self.sql.execute(f"SELECT * FROM {table} WHERE id = ?", [change.id]).fetchone()
@@ -162,5 +178,5 @@ class Store:
 
 def _holds(current: sqlite3.Row | None, expected: Row | None) -> bool:
     if current is None or expected is None:
-        return current is expected
+        return current is None and expected is None
     return all(current[name] == value for name, value in expected.items())

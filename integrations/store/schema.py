@@ -127,3 +127,11 @@ def m004_fitness(db: Database) -> None:
             carbs_g REAL NOT NULL, fat_g REAL NOT NULL);
         CREATE TABLE goals (id TEXT PRIMARY KEY, value REAL NOT NULL);
     """)
+
+
+@migrations()
+def m005_alerts(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE alerts (item TEXT NOT NULL, at REAL NOT NULL, snoozed_to REAL, PRIMARY KEY (item, at));
+        CREATE TABLE alerts_checked (id INTEGER PRIMARY KEY CHECK (id = 1), at REAL NOT NULL);
+    """)

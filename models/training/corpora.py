@@ -171,7 +171,8 @@ def smcalflow(row: Row, find_dates: FindDates) -> Example | None:
         (start, gap, first), (resume, end, second) = names[index - 1 : index + 1]
         if first == second == "subject" and not text[gap:resume].strip():
             names[index - 1 : index + 1] = [(start, end, "subject")]
-    rest = "".join(c for at, c in enumerate(text) if not any(span[0] <= at < span[1] for span in (*dates, *names)))
+    spans = [*names, *((start, end, "date") for start, end in dates)]
+    rest = "".join(c for at, c in enumerate(text) if not any(start <= at < end for start, end, _ in spans))
     if re.search(
         r"\d|\b(after|before|follow\w+|until|all|every|free|open|availab\w+|hours?|weeks?|days?|who|invite)\b", rest
     ):
@@ -186,7 +187,6 @@ def smcalflow(row: Row, find_dates: FindDates) -> Example | None:
         name, keys = "agenda", {"date": "when"}
     else:
         return _route("calendar.change", text) if intent == "update_event" and "attendees" not in program else None
-    spans = [*names, *((start, end, "date") for start, end in dates)]
     if any(key not in keys for *_, key in spans) or (name == "find" and re.search(r"\b(was|did|last)\b", rest)):
         return None
     return _marked(f"calendar.{name}", text, [(start, end, keys[key]) for start, end, key in spans])

@@ -62,10 +62,11 @@ def _said_scope(desk: Desk, args: Target, event: Event) -> Scope | None:
         return "all"
     if args.scope:
         return args.scope
+    if _FROM_THEN_ON.search(desk.request):
+        return "following"
     if args.on:
-        return (
-            "all" if timing.read(desk, args.on, "on").rule else "one" if timing.read(desk, args.on, "on").day else None
-        )
+        when = timing.read(desk, args.on, "on")
+        return "all" if when.rule else "one" if when.day else None
     shown = [card for card in desk.focus if card.key == event.id]
     return ("all" if shown[0].kind == "series" else "one") if shown else None
 
@@ -120,7 +121,7 @@ def _changed(desk: Desk, args: Change, old: Event) -> Proposal | None:
         start=start,
         end=end,
         place=tidy(args.place) or old.place,
-        rule=timing.rule_of(when) or old.rule,
+        rule=when.full_rule or old.rule,
         calendar=calendar_named(desk, args.calendar) or old.calendar,
         alerts=alerts_from(args.alert) if args.alert else old.alerts,
     )

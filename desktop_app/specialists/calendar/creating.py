@@ -9,7 +9,7 @@ from desktop_app.specialists import finding, timing
 from desktop_app.specialists.calendar.common import alerts_from, calendar_named, remark
 from desktop_app.specialists.cards import event_card
 from desktop_app.specialists.desk import Desk
-from desktop_app.specialists.pointing import handle, moment_of, pointed, tidy
+from desktop_app.specialists.pointing import handle, pointed, tidy
 from desktop_app.swarm import Arguments, Card, Early, Many, Option, Proposal, Question, Reply, Results
 from integrations.calendar.editing import Details
 from integrations.calendar.events import Event
@@ -54,7 +54,7 @@ def create(desk: Desk, args: Create) -> Results:
         start,
         end,
         tidy(args.place) or (model.place if model and not args.title else ""),
-        timing.rule_of(when),
+        when.full_rule,
         alerts_from(args.alert),
     )
     for other in desk.data.events.between(start, end):
@@ -74,13 +74,13 @@ def _slot(desk: Desk, phrase: str) -> tuple[Moment, timedelta] | None:
         return None
     if not (cards := pointed(phrase, offered)):
         asked = timing.read(desk, [re.sub(r"\b(one|slot)\b", "", phrase)], "when")
-        cards = [card for card in offered if not asked.day or day_of(moment_of(desk, card.at)) == asked.day]
-        span = timing.period(desk, asked, default=day_of(moment_of(desk, offered[0].at)))
-        cards = [card for card in cards if moment_of(desk, card.at) >= span.start]
+        cards = [card for card in offered if not asked.day or day_of(desk.data.clock.parse(card.at)) == asked.day]
+        span = timing.period(desk, asked, default=day_of(desk.data.clock.parse(offered[0].at)))
+        cards = [card for card in cards if desk.data.clock.parse(card.at) >= span.start]
     if not cards:
         raise timing.again("That isn't one of the free slots. When should it be?", "slot")
     minutes, start = handle(cards[0]).split()
-    return moment_of(desk, start), timedelta(minutes=int(minutes))
+    return desk.data.clock.parse(start), timedelta(minutes=int(minutes))
 
 
 def _completed(when: When, start: Moment, lasting: timedelta) -> When:

@@ -1,0 +1,149 @@
+"""The assistant, for the window: on its own thread, with the models in a child process."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QTimer
+
+from desktop_app.chat.runs import Run
+from desktop_app.ui.backend import Backend
+from desktop_app.ui.workers import Failed, Worker
+from integrations.userdata import UserData
+from models.catalogue import EMBEDDING, QUICK
+from models.process import HostProcess
+
+if TYPE_CHECKING:
+    from desktop_app.assistant import Assistant
+
+T = TypeVar("T")
+EMBED_SLICE = 0.05  # seconds of indexing between chances for a request to go first
+EMBED_PAUSE_MS = 2000
+
+
+@dataclass(eq=False)
+class Ticket:
+    text: str = ""
+    cancelled: bool = False
+
+
+class Brain(QObject):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self.backend, self.host = backend, HostProcess()
+        self.worker = Worker(lambda: backend.open_data(self.host.embed))
+        self._assistant: Assistant | None = None
+        self._lock = threading.Lock()
+        self._running: Ticket | None = None
+        self._preview, self._prepared, self._used = Ticket(), "", time.monotonic()
+        self._indexing = QTimer(self, singleShot=True)
+        self._indexing.timeout.connect(self._index)
+        backend.changed.connect(self.index_soon)
+        backend.ticked.connect(self._unload_if_idle)
+
+    @property
+    def installed(self) -> bool:
+        return QUICK.path.exists()
+
+    def close(self) -> None:
+        self._indexing.stop()
+        self.host.cancel.set()
+        self.worker.close()
+        self.host.unload()
+
+    def prepare(self, chat: str) -> None:
+        """Have the model loaded, and this chat read, by the time that the user has typed."""
+        if self._prepared != chat and self.installed:
+            self._prepared = chat
+            self._submit(Ticket(), lambda assistant: assistant.prepare(chat), _ignore, _ignore)
+
+    def preview(self, chat: str, text: str, done: Callable[[Run], object]) -> None:
+        self.drop_preview()
+        ticket = self._preview = Ticket(text)
+        self._submit(
+            ticket, lambda assistant: assistant.preview(chat, text), lambda run: ticket.cancelled or done(run), _ignore
+        )
+
+    def drop_preview(self) -> None:
+        self.cancel(self._preview)
+
+    def ask(self, chat: str, text: str, done: Callable[[Run | None], object], failed: Failed) -> Ticket:
+        """`done` gets None if it was cancelled before it began. A preview of the same text is left to finish."""
+        if text != self._preview.text:
+            self.drop_preview()
+        self._prepared = ""
+        return self._submit(Ticket(text), lambda assistant: assistant.ask(chat, text), done, failed)
+
+    def decide(self, entry: int, *, approved: bool) -> None:
+        self._submit(
+            Ticket(), lambda assistant: assistant.decide(entry, approved=approved), self._poll, self.backend.complain
+        )
+
+    def choose(self, entry: int, option: int) -> None:
+        self._prepared = ""
+        self._submit(Ticket(), lambda assistant: assistant.choose(entry, option), self._poll, self.backend.complain)
+
+    def search_notes(self, text: str, done: Callable[[list[str]], object]) -> None:
+        """The ids of notes that are close in meaning."""
+        self.drop_preview()
+        ticket = self._preview = Ticket()
+        self._submit(
+            ticket,
+            lambda assistant: [hit.note.id for hit in assistant.data.note_search.find(text)],
+            lambda ids: ticket.cancelled or done(ids or []),
+            _ignore,
+        )
+
+    def cancel(self, ticket: Ticket) -> None:
+        with self._lock:
+            ticket.cancelled = True
+            if self._running is ticket:
+                self.host.cancel.set()
+
+    def index_soon(self) -> None:
+        self._indexing.start(EMBED_PAUSE_MS)
+
+    def _poll(self, _run: object) -> None:
+        self.backend.poll()
+
+    def _submit(
+        self, ticket: Ticket, task: Callable[["Assistant"], T], done: Callable[..., object], failed: Failed
+    ) -> Ticket:
+        def run(data: UserData) -> T | None:
+            with self._lock:
+                if ticket.cancelled:
+                    return None
+                self._running = ticket
+                self.host.cancel.clear()
+            if not self._assistant:
+                from desktop_app.assistant import Assistant  # the window opens without waiting for this
+
+                self._assistant = Assistant(data, self.host)
+            return task(self._assistant)
+
+        self._used = time.monotonic()
+        self.worker.submit(run, done, failed)
+        return ticket
+
+    def _index(self) -> None:
+        if self.worker.pending:
+            self.index_soon()
+        elif EMBEDDING.path.exists():
+            self._submit(
+                Ticket(),
+                lambda assistant: assistant.data.note_search.catch_up(EMBED_SLICE),
+                lambda more: more and self._indexing.start(50),
+                _ignore,
+            )
+
+    def _unload_if_idle(self) -> None:
+        idle = time.monotonic() - self._used > 60 * self.backend.say.settings.unload_minutes
+        if idle and self.host.child and not self.worker.pending:
+            self._prepared = ""
+            self.worker.submit(lambda _data: self.host.unload(), _ignore, _ignore)
+
+
+def _ignore(_result: object) -> None:
+    """For work done ahead of time: if it failed, the request that needs it will say so."""
