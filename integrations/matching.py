@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from rapidfuzz import process
@@ -85,7 +86,7 @@ def _terms(name: str) -> frozenset[str]:
 def _joined(text: str) -> dict[str, tuple[str, str]]:
     """Neighbouring words written as one, since "stand up" is "standup"."""
     parts = re.findall(r"[a-z]+", text.casefold())
-    return {a + b: (a, b) for a, b in zip(parts, parts[1:], strict=False)} if len(parts) < 12 else {}  # noqa: RUF007
+    return {a + b: (a, b) for a, b in pairwise(parts)} if len(parts) < 12 else {}
 
 
 def _alike(word: str, vocabulary: set[str]) -> set[str]:

@@ -17,6 +17,7 @@ from models.protocol import ModelError
 from models.runtime import Floats, start_backend, thread_count
 
 Json = dict[str, Any]
+EMBEDDING = "model.embed_tokens.weight"
 ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "bert": gguf.MODEL_ARCH.BERT}
 
 
@@ -37,18 +38,23 @@ def write_gguf(source: Path, adapter: Path | None, target: Path, progress: Calla
     names = gguf.get_tensor_name_map(ARCHITECTURES[kind], config["num_hidden_layers"])
     lora = load_file(adapter) if adapter else {}
     with safe_open(source / "model.safetensors", "numpy") as weights:
-        plan = {}
+        plan = []
         for name in weights.keys():  # noqa: SIM118  (not a dict)
             if (known := names.get_name(name, (".weight", ".bias"))) and not name.startswith("pooler"):
                 shape = weights.get_slice(name).get_shape()
                 exact = len(shape) == 1 or known.startswith(("position_embd", "token_types"))
-                plan[name] = dtype = np.dtype(np.float32 if exact else np.float16)
+                plan.append((name, dtype := np.dtype(np.float32 if exact else np.float16)))
                 writer.add_tensor_info(known, shape, dtype, int(np.prod(shape)) * dtype.itemsize)
+        if adapter:
+            # A head of its own, so that it can be Q4_0, which is much faster on drafts, while the input stays Q8_0.
+            shape = weights.get_slice(EMBEDDING).get_shape()
+            writer.add_tensor_info("output.weight", shape, np.dtype(np.float16), 2 * int(np.prod(shape)))
+            plan.append((EMBEDDING, np.dtype(np.float16)))
         try:
             writer.write_header_to_file()
             writer.write_kv_data_to_file()
             writer.write_ti_data_to_file()
-            for done, (name, dtype) in enumerate(plan.items()):
+            for done, (name, dtype) in enumerate(plan):
                 tensor = weights.get_tensor(name).astype(np.float32)
                 if f"{name}.a" in lora:
                     tensor += lora[f"{name}.b"].astype(np.float32) @ lora[f"{name}.a"].astype(np.float32)
@@ -62,6 +68,8 @@ def quantise(source: Path, target: Path, quantisation: str) -> None:
     start_backend()
     options = llama.llama_model_quantize_default_params()
     options.ftype = getattr(llama, f"LLAMA_FTYPE_MOSTLY_{quantisation}")
+    if quantisation == "Q4_0":
+        options.output_tensor_type, options.token_embedding_type = llama.GGML_TYPE_Q4_0, llama.GGML_TYPE_Q8_0
     options.nthread = thread_count()
     if llama.llama_model_quantize(bytes(source), bytes(target), ctypes.pointer(options)):
         raise ModelError(f"The model could not be written to {target.parent}. Is the disk full?")

@@ -9,8 +9,8 @@ from models.protocol import Decision, Prompt, Turn
 from models.runtime import Runtime
 from models.transcript import TURN, Transcript
 
-# Q4_0 kernels work on four rows at once, so a pass is filled up to a multiple of four with drafted tokens.
-ROWS = 4
+# Q4_0 kernels work on four rows at once, so three drafted tokens ride along almost for free.
+DRAFTED = 3
 
 
 class QuickModel:
@@ -18,10 +18,9 @@ class QuickModel:
         self.runtime = runtime
         self._transcript = Transcript(runtime.tokenize)
         self._tokens: list[int] = []
-        self._forced = 0
 
     def decide(self, prompt: Prompt) -> Decision:
-        self._tokens, self._forced = self._transcript.render(prompt.turns), 0
+        self._tokens = self._transcript.render(prompt.turns)
         return next_move(self._transcript, prompt, self)
 
     def prepare(self, turns: Sequence[Turn]) -> None:
@@ -31,10 +30,8 @@ class QuickModel:
     def pick(self, allowed: Sequence[int], draft: Sequence[int]) -> tuple[int, float]:
         if len(allowed) == 1:
             self._tokens.append(allowed[0])
-            self._forced += 1
             return allowed[0], 1.0
-        scores = self.runtime.logits(self._tokens, draft[: ROWS - 1 + -self._forced % ROWS])[list(allowed)]
+        scores = self.runtime.logits(self._tokens, draft[:DRAFTED])[list(allowed)]
         best = int(scores.argmax())
         self._tokens.append(allowed[best])
-        self._forced = 0
         return allowed[best], float(1 / np.exp(scores - scores[best]).sum())

@@ -37,6 +37,8 @@ class Runtime:
         start_backend()
         self.cancel = threading.Event()
         options = llama.llama_model_default_params()
+        # If they were mapped, the weights would stay resident beside their repacked copy.
+        options.load_mode = llama.LLAMA_LOAD_MODE_NONE
         options.n_gpu_layers = 999 if llama.llama_supports_gpu_offload() else 0
         model = llama.llama_model_load_from_file(bytes(path), options)
         if not model:
@@ -46,6 +48,7 @@ class Runtime:
         settings.n_batch = settings.n_ubatch = BATCH
         settings.n_threads = settings.n_threads_batch = thread_count()
         settings.embeddings = embedding
+        settings.n_outputs_max = 0 if embedding else MOST_OUTPUTS
         handle = llama.llama_init_from_model(model, settings)
         vocabulary = llama.llama_model_get_vocab(model)
         if not handle or not vocabulary:
@@ -81,22 +84,26 @@ class Runtime:
         """
         last = len(tokens) - 1
         if last not in self._rows or self._cached[: last + 1] != list(tokens):
-            self._evaluate([*tokens, *draft[: MOST_OUTPUTS - 1]], last)
+            shared = zip(self._cached, tokens[:last], strict=False)
+            kept = next((at for at, (old, new) in enumerate(shared) if old != new), min(len(self._cached), last))
+            batch = [*tokens, *draft[: MOST_OUTPUTS - 3]]
+            # The kernels take four rows faster than three, and as fast as two.
+            filler = batch[-1:] * (0, 0, 2, 1)[(len(batch) - kept) % 4]
+            self._evaluate(batch + filler, kept, last)
         row = llama.llama_get_logits_ith(self._context, self._rows[last])
         return np.ctypeslib.as_array(row, (llama.llama_vocab_n_tokens(self._vocabulary),))
 
     def embed(self, text: str) -> Floats:
         """The unit vector of `text`, of which the first 256 tokens count."""
         tokens = self.tokenize(text, special=True)
-        self._evaluate(tokens[:-1][:255] + tokens[-1:], 0)
+        self._evaluate(tokens[:-1][:255] + tokens[-1:], 0, 0)
         pooled = llama.llama_get_embeddings_seq(self._context, 0)
         vector: Floats = np.ctypeslib.as_array(pooled, (llama.llama_model_n_embd(self._model),)).copy()
         vector /= np.linalg.norm(vector)
         return vector
 
-    def _evaluate(self, tokens: list[int], first_output: int) -> None:
-        shared = zip(self._cached, tokens[:first_output], strict=False)
-        kept = next((at for at, (old, new) in enumerate(shared) if old != new), min(len(self._cached), first_output))
+    def _evaluate(self, tokens: list[int], kept: int, first_output: int) -> None:
+        """Evaluate all but the first `kept` tokens, which are in the cache."""
         if self._memory:
             llama.llama_memory_seq_rm(self._memory, 0, kept, -1)
         self._cached, self._rows = tokens[:kept], {}

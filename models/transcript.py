@@ -57,7 +57,8 @@ class Transcript:
             opening = f" {text}" if text[0].isalpha() else text
             # A space before a number is a token of its own, and matters only after another number.
             spaced = start > last_end and (not text[0].isdigit() or last[-1:].isdigit())
-            pieces.append(Piece(start, end, self.word(opening), self.word(f" {text}" if spaced else opening)))
+            forms = (self.word(form) or self.word("?") for form in (opening, f" {text}" if spaced else opening))
+            pieces.append(Piece(start, end, *forms))  # the vocabulary lacks some control characters
             last_end, last = end, text
         return tuple(pieces)
 

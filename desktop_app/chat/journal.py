@@ -62,7 +62,7 @@ class Journal:
             FROM events LEFT JOIN commits ON commits.id = commit_id WHERE run = ? ORDER BY events.id""",
             [run],
         )
-        return [Entry(id, _STEPS.validate_json(step), *state) for id, step, *state in rows]
+        return [Entry(id, _STEPS.validate_json(step), commit, *map(bool, state)) for id, step, commit, *state in rows]
 
     def begin(self, chat: str, request: str, entry: str) -> Run:
         now = self.store.clock.now().timestamp()
@@ -100,11 +100,12 @@ class Journal:
                     step = step.model_copy(update={"result": proposal.model_copy(update={"changes": ()})})
             except Conflict as conflict:
                 step = step.model_copy(update={"result": Reply(text=str(conflict), status="failed", settles=settles)})
+            stored = step.model_dump_json()
             (id,) = self.sql.execute(
                 "INSERT INTO events (run, at, step, settles, commit_id) VALUES (?, ?, ?, ?, ?) RETURNING id",
-                [run.id, self.store.clock.now().timestamp(), step.model_dump_json(), settles, commit],
+                [run.id, self.store.clock.now().timestamp(), stored, settles, commit],
             ).fetchone()
         for entry in run.entries:
             entry.settled |= entry.id == settles
-        run.entries.append(Entry(id, step, commit))
+        run.entries.append(Entry(id, _STEPS.validate_json(stored), commit))  # exactly as it will be read back
         return step

@@ -64,4 +64,9 @@ class Desk:
             return []
         taken = " ".join(words for call in calls for _, words in call.arguments).casefold()
         phrases = [self.request[start:end] for start, end in spans]
-        return [phrase for phrase in phrases if phrase.casefold().split()[-1] not in taken]
+        return [phrase for phrase in phrases if not _mostly_in(phrase, taken)]
+
+
+def _mostly_in(phrase: str, taken: str) -> bool:
+    words = phrase.casefold().split()
+    return words[-1] in taken or (len(words) > 3 and " ".join(words[:3]) in taken)

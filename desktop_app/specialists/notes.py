@@ -1,5 +1,6 @@
 """The notes specialist. Note text is only ever quoted to the user: no model reads it."""
 
+import re
 from typing import Any
 
 from desktop_app.specialists import finding
@@ -31,6 +32,7 @@ agent = Agent[Desk](
 )
 
 LISTED = 20
+_NOT_TEXT = re.compile(r"\b(please|pls|thanks?|thx|ta|cheers|notes?|down|that|this|it|there)\b|^\W*\?$", re.I)
 
 
 class Named(Arguments):
@@ -56,6 +58,15 @@ def _list_named(desk: Desk, phrase: str) -> bool:
     return bool(key_words(phrase) and desk.data.reminders.lists.named(phrase))
 
 
+def _whole(desk: Desk, text: str) -> str:
+    """Words that follow a note's text and serve nothing else belong to it: too much is better than too little."""
+    before, found, after = desk.request.rpartition(text) if text else ("", "", "")
+    calls = desk.foresee() if found and before and after.strip() else []
+    if len(calls) != 1 or calls[0].arguments[-1] != ("text", text) or before[-1] in "\"'“‘" or _NOT_TEXT.search(after):
+        return text
+    return text + after
+
+
 class Create(Arguments):
     title: str = ""
     text: Verbatim = ""
@@ -66,7 +77,7 @@ def create(desk: Desk, args: Create) -> Results:
     """Write a new note in the user's own words."""
     if not (args.text or args.title):
         return Question(text="What should the note say?", field="text")
-    change, note = desk.data.notes.create(tidy(args.title), f"{args.text}\n" if args.text else "")
+    change, note = desk.data.notes.create(tidy(args.title), f"{_whole(desk, args.text)}\n" if args.text else "")
     return Proposal(ask="Save this note?", text="Saved the note:", cards=[note_card(note, note.body)], changes=[change])
 
 
@@ -97,12 +108,12 @@ def append(desk: Desk, args: Append) -> Results:
     note = _one(desk, args, found)
     if not args.text:
         return Question(text=f"What should I add to “{note.title}”?", field="text", arguments={"picked": note.id})
-    body = note.body
-    for line in args.text.splitlines():
+    body, text = note.body, _whole(desk, args.text)
+    for line in text.splitlines():
         body = appended(body, line) if line.strip() else body
     change, note = desk.data.notes.edit(note, body=body)
     return Proposal(
-        ask="Add this to the note?", text="Added to the note:", cards=[note_card(note, args.text)], changes=[change]
+        ask="Add this to the note?", text="Added to the note:", cards=[note_card(note, text)], changes=[change]
     )
 
 

@@ -43,7 +43,7 @@ def _lists(desk: Desk, phrase: str) -> list[Collection]:
 
 
 def _list(desk: Desk, phrase: str) -> Collection | None:
-    """None when the phrase names no list in particular."""
+    """None when the phrase names no list in particular: "my reminders" are all of them."""
     if _ANY_LIST.fullmatch(phrase):
         return None
     if len(found := _lists(desk, phrase)) != 1:
@@ -53,9 +53,10 @@ def _list(desk: Desk, phrase: str) -> Collection | None:
 
 def _list_for_adding(desk: Desk, phrase: str) -> Collection | None:
     """A list that the user names but does not have is made for them."""
+    lists = desk.data.reminders.lists
     if _ANY_LIST.fullmatch(phrase) or _lists(desk, phrase):
-        return _list(desk, phrase)
-    return desk.data.reminders.lists.new(tidy(phrase))
+        return lists.exact(phrase) or _list(desk, phrase)
+    return lists.new(tidy(phrase))
 
 
 def _cards(desk: Desk, reminders: Sequence[Reminder], *, gone: bool = False) -> list[Card]:

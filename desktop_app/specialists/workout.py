@@ -97,7 +97,7 @@ class Log(Arguments):
 def log(desk: Desk, args: Log) -> Results:
     """Log sets or an activity. With no exercise, more of the last one."""
     day, amount = timing.past_day(desk, args.when, "when"), " ".join(args.amount)
-    check_figures(desk, "kgs?|kilos?|lbs?|pounds|km|k|miles?|reps|sets", "amount", args.amount)
+    check_figures(desk, "kgs?|kilos?|lbs?|pounds|km|k|miles?|reps|sets|min(ute)?s?", "amount", args.amount)
     amount = amount or (args.exercise if re.search(r"\d|marathon", args.exercise) else "")  # "did a 10k"
     previous = next((group[-1] for group in _in_focus(desk)), None) if pointed(args.exercise, []) is not None else None
     known = identify(previous.exercise if previous else args.exercise)

@@ -52,11 +52,16 @@ def run(*, quick: bool, tray: bool, demo: bool) -> int:
         stack.callback(window.shut_down)
         _wire(app, window, server)
         _present(window, wanted)
-        # Workers share Python's lock with this thread; these keep its waits, and the collector's pauses, short.
-        sys.setswitchinterval(0.001)
-        gc.freeze()
+        tune()
         QTimer.singleShot(50, window.warm_up if QUICK.path.exists() else window.chores.install)
+        QTimer.singleShot(1500, window.build_ahead)
         return app.exec()
+
+
+def tune() -> None:
+    """Workers share Python's lock with the UI thread: keep its waits, and the collector's pauses, short."""
+    sys.setswitchinterval(0.001)
+    gc.freeze()
 
 
 def claim(home: Path, wanted: str, stack: ExitStack) -> QLocalServer | None:

@@ -27,10 +27,15 @@ def reminder_row(say: Wording, reminder: Reminder, *, with_list: bool = False) -
         due = (say.relative(reminder.due).capitalize() or say.day(reminder.due)) + clock
     return Row(
         reminder.title or tr("Untitled"),
-        dotted(tr("High priority") * reminder.urgent, due, say.rule(reminder.rule), reminder.notes),
+        dotted(
+            tr("High priority") * reminder.urgent,
+            due,
+            say.rule(reminder.rule),
+            reminder.list.name * with_list,
+            reminder.notes,
+        ),
         reminder,
         reminder.id,
-        trailing=reminder.list.name * with_list,
         colour=reminder.list.colour,
         ticked=reminder.done,
         alarming=reminder.overdue(say.clock.now()),
@@ -38,5 +43,5 @@ def reminder_row(say: Wording, reminder: Reminder, *, with_list: bool = False) -
 
 
 def note_row(heading: Heading) -> Row:
-    start = re.sub(r"(?m)^\s*(?:#+|[-*+](?: \[.\])?|>) ", "", heading.start)
+    start = re.sub(r"(?m)^\s*(?:#+|[-*+](?: \[.\])?|>) |\*\*|`", "", heading.start)
     return Row(heading.title, start or tr("No text"), heading, heading.id, icon="pin" * heading.pinned)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsDropShadowEffect, QWidget
 from shiboken6 import isValid
 
 from desktop_app.chat.journal import Journal
@@ -37,6 +38,9 @@ class Palette(QFrame):
             RowList(tr("Results"), lines=1),
         )
         self.setLayout(column(self.box, self.list, margins=10))
+        self.setGraphicsEffect(
+            QGraphicsDropShadowEffect(self, blurRadius=36, offset=QPointF(0, 6), color=QColor(0, 0, 0, 70))
+        )
         self.hide()
         self.box.textChanged.connect(self._search)
         self.box.returnPressed.connect(self._enter)
@@ -93,7 +97,13 @@ class Palette(QFrame):
 
         def link(row: Row, kind: str, key: str, at: str = "", icon: str = "") -> Row:
             opens = partial(self.backend.reveal.emit, kind, key, at)
-            return replace(row, value=opens, icon=icon, ticked=None, trailing=row.detail[:44] * (kind != "note"))
+            return replace(
+                row,
+                value=opens,
+                icon=icon,
+                ticked=None,
+                trailing=row.detail.partition(" · ")[0][:40] * (kind != "note"),
+            )
 
         groups = {
             tr("Commands"): [

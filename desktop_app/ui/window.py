@@ -4,9 +4,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSettings, Signal
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QPlainTextEdit, QStackedWidget, QWidget
 
 from desktop_app.ui.alerts import Ringer
 from desktop_app.ui.backend import Backend
@@ -97,6 +97,13 @@ class Window(QMainWindow):
         self.brain.prepare(self.chat.chat)
         self.brain.index_soon()
 
+    def build_ahead(self) -> None:
+        """Build one more view in a quiet moment, so that the first visit to it is instant too."""
+        if waiting := [name for name in VIEWS if name not in self.views]:
+            for widget in self.view(waiting[0]).findChildren(QWidget):
+                widget.ensurePolished()
+            QTimer.singleShot(150, self, self.build_ahead)
+
     @cached_property
     def quick(self) -> QuickEntry:
         return QuickEntry(self.brain)
@@ -109,7 +116,7 @@ class Window(QMainWindow):
             self.notices.post("flag", message)
 
     def view(self, name: str) -> Any:
-        """Each view is built when first needed, so that the window opens sooner."""
+        """Views are built after the window has opened, or when first needed."""
         if name not in self.views:
             self.views[name] = self._build(name)
             self.stack.addWidget(self.views[name])

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
 from multiprocessing.connection import Connection
@@ -64,15 +64,16 @@ class Worker(Courier):
     def _data(self) -> UserData:
         return self._open_data()
 
-    def submit(self, task: Callable[[UserData], T], done: Callable[[T], object], failed: Failed) -> Future[None]:
+    def submit(self, task: Callable[[UserData], T], done: Callable[[T], object], failed: Failed) -> None:
         def run() -> None:
             try:
                 self.post(self._report, done, task(self._data))
             except Exception as error:
                 self.post(self._report, failed, for_user(error))
 
-        self.pending += 1
-        return self._thread.submit(run)
+        if self.open:
+            self.pending += 1
+            self._thread.submit(run)
 
     def _report(self, callback: Callable[[Any], object], result: object) -> None:
         self.pending -= 1

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from integrations.calendar import index
@@ -129,7 +130,7 @@ class Events:
     def upcoming(self) -> Iterator[Event]:
         """Occurrences that have not begun, for a year ahead."""
         edges = [self.clock.now() + timedelta(days=days) for days in (0, 2, 30, 366)]
-        for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+        for start, end in pairwise(edges):
             yield from (event for event in self.between(start, end) if self.clock.local(event.start) >= start)
 
     def clashes(self, start: Moment, end: Moment, ignoring: str = "") -> list[Event]:

@@ -75,6 +75,10 @@ def _marked(name: str, text: str, spans: list[Span]) -> Example | None:
 def by_intent(row: Row) -> Example | None:
     """MASSIVE, CLINC150 and TOPv2's other domains, whose slots do not match Retinue's arguments."""
     text, intent = row.get("typed") or row["text"], row["intent"]
+    if intent in ("lists_createoradd", "shopping_list_update") and re.search(
+        r"^(please )?(add|put) .* (to|on) ", text, re.I
+    ):
+        return _route("reminders.add", text)
     if intent in PLAIN:
         return _route(PLAIN[intent], text)
     if OFF_TOPIC.search(intent):
@@ -83,7 +87,7 @@ def by_intent(row: Row) -> Example | None:
         reminder, event = bool(REMINDING.search(text)), bool(re.search(r"calend|schedul", text, re.I))
         if reminder and not event:
             return _route("reminders.add" if intent == "calendar_set" else "reminders.", text)
-        if not reminder and (event or re.search(r"event|meeting|appointment", text, re.I)):
+        if not reminder:
             return _route("calendar.create" if intent == "calendar_set" else "calendar.", text)
     return None
 

@@ -102,20 +102,22 @@ def course(team: Team, transcript: Transcript, rounds: int, folder: Path | None,
     """`rounds` passes over the project's chats, each varied anew and mixed with other rows of the corpora."""
     rng = random.Random(seed)
     chats, _ = split_chats()
-    vary = Variation(chats, [profile.id for profile in team.profiles], rng)
+    vary = Variation(chats, [profile.id for profile in team.profiles], team.triage, rng)
     public = corpora.groups(folder, team.find_dates) if folder else {}
     lessons = []
     for number in range(rounds):
         singles = [vary.swap(chat[0], 0.6 if number else 0.3) for chat in chats if len(chat) == 1]
-        singles += [vary.joined() for _ in range(400)] + [vary.long_note() for _ in range(40)]
+        singles += [moved for one in singles if rng.random() < 0.3 and (moved := vary.scattered(one)) != one]
+        singles += [vary.joined() for _ in range(300)] + [vary.long_note() for _ in range(40)]
+        singles += [vary.listed() for _ in range(200)]
         for group in public.values():  # the square root keeps large groups from drowning small ones
             singles += rng.sample(group, min(len(group), int(4.5 * len(group) ** 0.5)))
-        singles = [vary.unlucky(vary.addressed(one) if rng.random() < 0.04 else one) for one in singles]
+        singles = [vary.unlucky(vary.addressed(one) if rng.random() < 0.05 else one) for one in singles]
         rng.shuffle(singles)
         talks = [tuple(map(vary.swap, chat)) for chat in chats if len(chat) > 1] + [vary.answered() for _ in range(100)]
         while singles:  # most requests come after another, and have nothing to do with it
             last = singles.pop()
-            paired = singles and not singles[-1].route_only and len(last.request.split()) > 2 and rng.random() < 0.6
+            paired = singles and not singles[-1].route_only and len(last.request.split()) > 2 and rng.random() < 0.5
             short = paired and len(singles[-1].request) + len(last.request) < 220
             talks.append((singles.pop(), last) if short else (last,))
         taught = []

@@ -1,4 +1,4 @@
-"""SmolLM2 with LoRA, cut down to what training on a CPU needs: fused projections and no output head."""
+"""SmolLM2 with LoRA, cut down to what training on a CPU needs: fused projections, and hidden states as its output."""
 
 import hashlib
 import json
@@ -77,6 +77,7 @@ class Network(nn.Module):
         weights = load_file(folder / "model.safetensors")
         head = config["hidden_size"] // config["num_attention_heads"]
         self.embedding = weights["model.embed_tokens.weight"].float()
+        self.head = round_to_q4(self.embedding)
         self.final_norm = weights["model.norm.weight"].float()
         self.frequencies = config["rope_theta"] ** -(torch.arange(0, head, 2) / head)
         self.layers = nn.ModuleList(

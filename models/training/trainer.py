@@ -49,7 +49,7 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     for row, (_, allowed, _) in enumerate(choices):
         mask[row, [columns[token] for token in allowed]] = 0
     hidden = network(tokens, positions).flatten(0, 1)[[position for position, _, _ in choices]]
-    logits = hidden @ network.embedding[list(columns)].T + mask
+    logits = hidden @ network.head[list(columns)].T + mask
     return functional.cross_entropy(logits, torch.tensor([columns[right] for _, _, right in choices]))
 
 

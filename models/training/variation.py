@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from models.training.labels import Chat, Example, Label, Segment, fillers
@@ -60,6 +60,25 @@ _OPENINGS = [
 ]
 _CLOSINGS = [" please", " pls", ", thanks", " thx", ". Thank you!", ".", "!"]
 _PICKS = ["the first one", "the second one", "second", "the last one", "2", "number 1", "the later one", "both"]
+# How a detail is brought up after the request seems to be over.
+_AFTERTHOUGHTS = {
+    "calendar.create when": [
+        "It starts ",
+        "We agreed on ",
+        "They told me ",
+        "Make it ",
+        "The time is ",
+        "I think it's ",
+    ],
+    "calendar.create place": ["It's at ", "We're meeting at ", "The venue is ", "Location: "],
+    "reminders.add when": ["Do it ", "I need that ", "It's due ", "Say "],
+    "workout.log amount": ["It took ", "That took me ", "I managed ", "Came to ", "I did ", "It was "],
+    "workout.log when": ["That was ", "This was ", "I did it "],
+    "workout.suggest equipment": ["All I've got is ", "I can use ", "We only have ", "There's just "],
+    "nutrition.log facts": ["", "The label says ", "It has ", "That's ", "About "],
+    "nutrition.log meal": ["That was ", "It was my ", "Count it as "],
+}
+_LINK = re.compile(r"(?:,|\b(?:at|in|on|for|with|to|as|is|was|using|have|only|just|a|my|the))\s*$", re.I)
 
 
 def _slot(example: Example, segment: Segment) -> str:
@@ -89,14 +108,23 @@ def _swappable(example: Example) -> list[int]:
 
 
 class Variation:
-    def __init__(self, chats: Sequence[Chat], agents: Sequence[str], rng: random.Random) -> None:
-        self.rng, self.agents = rng, agents
+    def __init__(
+        self, chats: Sequence[Chat], agents: Sequence[str], triage: Mapping[str, str], rng: random.Random
+    ) -> None:
+        self.rng, self.agents, self.asides = rng, agents, fillers("asides")
+        self.triage = triage
         self.singles = [chat[0] for chat in chats if len(chat) == 1 and len(chat[0].labels) == 1]
         self.actions = [example for example in self.singles if example.labels[0].agent != "coordinator"]
         self.pools: dict[str, list[str]] = defaultdict(list)
         for example in self.singles:
             for index in _swappable(example):
                 self.pools[_slot(example, example.segments[index])].append(example.segments[index].text)
+        self._single_items = [
+            (example, index)
+            for example in self.singles
+            for index in _swappable(example)
+            if _slot(example, example.segments[index]).endswith(" item")
+        ]
         for name, slots in _FILLERS.items():
             for slot in slots:
                 self.pools[slot] += fillers(name)
@@ -121,6 +149,12 @@ class Variation:
         verbatim = any(part.key == "text" for part in segments[-2:])
         if acts and not verbatim and example.request[-1].isalnum() and rng.random() < 0.12:
             segments.append(Segment(rng.choice(_CLOSINGS)))
+        if acts and rng.random() < 0.08:
+            aside = rng.choice(self.asides)
+            if verbatim or rng.random() < 0.6:
+                segments.insert(0, Segment(aside + rng.choice([". ", ", ", " - "])))
+            else:
+                segments.append(Segment(f"{'.' * example.request[-1].isalnum()} {aside}."))
         if rng.random() < 0.12:
             index = rng.randrange(len(segments))
             segments[index] = replace(segments[index], text=self._typo(segments[index].text))
@@ -159,6 +193,31 @@ class Variation:
             labels.append(replace(example.labels[0], status="ok"))
         return Example(tuple(labels), tuple(segments))
 
+    def scattered(self, example: Example) -> Example:
+        """The last argument, or its second half, moved to a clause of its own. Small models tend to stop before it."""
+        *head, last, tail = example.segments if len(example.segments) > 4 else (Segment(""),) * 2
+        if not (ways := _AFTERTHOUGHTS.get(f"{example.labels[0].name} {last.key}")) or example.labels[1:]:
+            return example
+        if halves := re.fullmatch(r"(.+?),? (?:at|in) (\d.*)", last.text):
+            head += [replace(last, text=halves[1]), Segment("")]
+            last = replace(last, text=halves[2])
+        while (shorter := _LINK.sub("", head[-1].text).rstrip()) != head[-1].text:
+            head[-1] = Segment(shorter)
+        way, stop = self.rng.choice(ways), self.rng.choice([". ", ", ", "? " if "?" in tail.text else ". "])
+        return replace(
+            example, segments=(*head, Segment(stop + (way.lower() if stop == ", " else way)), last, Segment(""))
+        )
+
+    def listed(self) -> Example:
+        """Several things where an example has one."""
+        example, index = self.rng.choice(self._single_items)
+        first, *others = self.rng.sample(self.pools["reminders.add item"], self.rng.choice([2, 2, 2, 3, 4]))
+        items = [replace(example.segments[index], text=first)]
+        for item in others:
+            link = self.rng.choice([" and "] * 4 + [" & ", ", "]) if item is others[-1] else ", "
+            items += [Segment(link), replace(items[0], text=item)]
+        return replace(example, segments=(*example.segments[:index], *items, *example.segments[index + 1 :]))
+
     def long_note(self) -> Example:
         notes = [example for example in self.singles if example.labels[0].name in ("notes.create", "notes.append")]
         example = self.rng.choice([note for note in notes if note.segments[-2:][0].key == "text"])
@@ -192,7 +251,8 @@ class Variation:
     def addressed(self, example: Example) -> Example:
         """Sent to an agent with @: usually the right one."""
         agent = example.labels[0].agent
+        agent = self.rng.choice([agent, self.triage.get(agent, agent)])
         return replace(example, entry=agent if agent != "coordinator" and self.rng.random() < 0.6 else self._any())
 
     def _any(self) -> str:
-        return self.rng.choice([agent for agent in self.agents if agent != "coordinator"] + ["fitness"] * 2)
+        return self.rng.choice([agent for agent in self.agents if agent != "coordinator"])

@@ -107,15 +107,23 @@ class Hours(Canvas):
             draw_box(painter, QRectF(left - 4, y - 4, 8, 8), "danger", radius=4)
 
     def _paint_text(self, painter: QPainter, area: QRectF, event: Event, token: str) -> None:
+        """The title on as many lines as fit, and then the time if there is room for it."""
         assert isinstance(event.start, datetime)
         assert isinstance(event.end, datetime)
-        inner = area.adjusted(7, 2, -2, 0)
+        inner, say = area.adjusted(7, 2, -2, 0), self.backend.say
         painter.setFont(theme.font(0.86, bold=True))
-        line = painter.fontMetrics().height()
-        draw_text(painter, inner, event.title, token, _TOP)
-        if inner.height() >= 2 * line:
-            painter.setFont(theme.font(0.82))
-            detail = dotted(self.backend.say.hours(event.start, event.end), event.place)
-            if painter.fontMetrics().horizontalAdvance(detail) > inner.width():
-                detail = self.backend.say.time(event.start)
-            draw_text(painter, inner.adjusted(0, line, 0, 0), detail, "muted" if token == "text" else token, _TOP)
+        metrics, lines = painter.fontMetrics(), [""]
+        for word in event.title[:200].split():
+            fits = metrics.horizontalAdvance(f"{lines[-1]} {word}") <= inner.width()
+            if lines[-1] and not fits and (len(lines) + 1) * metrics.height() <= inner.height():
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {word}".strip()
+        for line in lines:
+            draw_text(painter, inner, line, token, _TOP)
+            inner.adjust(0, metrics.height(), 0, 0)
+        painter.setFont(theme.font(0.82))
+        hours = say.hours(event.start, event.end)
+        for detail in (dotted(hours, event.place), hours, say.time(event.start)):
+            if inner.height() >= metrics.height() and painter.fontMetrics().horizontalAdvance(detail) <= inner.width():
+                draw_text(painter, inner, detail, "muted" if token == "text" else token, _TOP)
+                break

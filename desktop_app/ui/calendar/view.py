@@ -73,6 +73,8 @@ class CalendarView(View):
         )
         self.setLayout(column(top, row(self.stack, self.editor, gap=0), gap=0))
         self.setFocusProxy(self.hours)
+        self._settled = QTimer(self, singleShot=True, interval=60)
+        self._settled.timeout.connect(self._look_ahead)
         self._connect()
 
     def _connect(self) -> None:
@@ -131,7 +133,11 @@ class CalendarView(View):
             self.agenda.fill(self._agenda(events, first))
         for canvas in {"month": [self.month], "agenda": []}.get(mode, [self.strip, self.hours]):
             canvas.show_events(events, first, days)
-        # Series are expanded when first looked at; doing so now keeps the next turn of the page instant.
+        self._settled.start()
+
+    def _look_ahead(self) -> None:
+        """Series are expanded when first looked at; doing so now keeps the next turn of the page instant."""
+        first, days = self._range()
         for edge in (first + (days + 40) * DAY, first - 40 * DAY):
             self.backend.look_ahead(edge)
 

@@ -56,7 +56,7 @@ class _Box(QPlainTextEdit):
 
     def fit(self) -> None:
         lines = min(max(int(self.document().size().height()), 1), MOST_LINES)
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 11)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 9)
 
 
 class Composer(QFrame):

@@ -46,6 +46,7 @@ class Log:
     line: Callable[[Wording, Any], tuple[str, str]]
     # From the form's values and the record being edited, if any, to the fields of each record to store.
     complete: Callable[[UserData, Values, Any], list[Values]] = lambda _data, values, _old: [values]
+    order: str = "day DESC"
 
 
 def _sets(data: UserData, values: Values, old: Workout | None) -> list[Values]:
@@ -107,6 +108,7 @@ LOGS = {
         },
         lambda say, one: (one.exercise, shown.effort(say, one)),
         _sets,
+        "day DESC, position, rowid",
     ),
     "serving": Log(
         tr("Meals"),
@@ -125,6 +127,7 @@ LOGS = {
             dotted(one.meal.capitalize(), shown.portion(one.amount, one.grams), f"{number(one.kcal, 0)} kcal"),
         ),
         _serving,
+        f"day DESC, instr('{' '.join(MEALS)}', meal), position",
     ),
     "sleep": Log(
         tr("Sleep"),
@@ -159,6 +162,7 @@ LOGS = {
         },
         lambda _say, one: (one.name, shown.nutrients(foods.Nutrients(one.kcal, one.protein_g, one.carbs_g, one.fat_g))),
         lambda _data, values, _old: [values | {name: values[name] or 0 for name in diet.NUTRIENTS[1:]}],
+        "name COLLATE NOCASE",
     ),
 }
 
@@ -279,12 +283,7 @@ class LogView(View):
 
     def _rows(self, data: UserData) -> list[Row]:
         say, rows, last = self.backend.say, [], date.min
-        order = (
-            "day DESC" + ", position" * ("position" in self.log.record.model_fields)
-            if "day" in self.log.fields
-            else "name"
-        )
-        for record in data.store.select(self.log.record, f"1 ORDER BY {order} LIMIT ?", self._limit):
+        for record in data.store.select(self.log.record, f"1 ORDER BY {self.log.order} LIMIT ?", self._limit):
             if (day := getattr(record, "day", last)) != last:
                 rows.append(Row(dotted(say.relative(last := day).capitalize(), say.day(day))))
             rows.append(Row(*self.log.line(say, record), record, record.id))

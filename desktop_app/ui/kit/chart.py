@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
@@ -52,7 +53,7 @@ class ChartView(QWidget):
 
     def _slot(self) -> int:
         """The days that one bar stands for."""
-        return min((b - a for a, b in zip(self._days, self._days[1:], strict=False)), default=1)
+        return min((b - a for a, b in pairwise(self._days)), default=1)
 
     def _places(self) -> list[float]:
         area, slot = self._area(), self._slot()

@@ -63,7 +63,7 @@ class Toast(QFrame):
         self.setObjectName("floating")
         self.text = label(wrap=False)
         self._action: Action | None = None
-        self.button = button("", self._chosen, "link")
+        self.button = button(tr("Undo"), self._chosen, "link")
         self._timer = QTimer(self, singleShot=True, interval=TOAST_MS)
         self._timer.timeout.connect(self.hide)
         self.setLayout(row(self.text, self.button, margins=(16, 8, 12, 8)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -63,6 +63,7 @@ def apply(choice: str) -> None:
         return
     if not _current:
         app.setStyle("Fusion")
+        app.setFont(_text_font(app.font()))
     _current.update(tokens)
     palette = QPalette()
     for token, roles in _ROLES.items():
@@ -77,6 +78,15 @@ def apply(choice: str) -> None:
         name: f"{font(scale).pointSizeF():.1f}" for name, scale in (("small", 0.9), ("large", 1.15), ("huge", 1.55))
     }
     app.setStyleSheet(Template((resources.FOLDER / "style.qss").read_text("utf-8")).substitute(tokens | sizes))
+
+
+def _text_font(system: QFont) -> QFont:
+    """The desktop's own, unless it has chosen none and Qt fell back on the wide DejaVu."""
+    found = QFont(system)
+    if QFontInfo(system).family() == "DejaVu Sans":
+        found.setFamilies(["Inter", "Noto Sans", "DejaVu Sans"])
+    found.setPointSizeF(max(system.pointSizeF(), 10))
+    return found
 
 
 @cache

@@ -17,7 +17,7 @@ class NoteEditor(QFrame):
         self.backend, self.autosave = backend, Autosave(backend)
         self.note: Note | None = None
         self._filling = False
-        self.title, self.tags = line_edit(tr("Title"), "headline"), line_edit(tr("Tags, with commas between"), "bare")
+        self.title, self.tags = line_edit(tr("Title"), "headline"), line_edit(tr("Tags, with commas between"), "tags")
         self.source, self.preview, self.pages = Source(), Preview(), QStackedWidget()
         self.pages.addWidget(self.source)
         self.pages.addWidget(self.preview)

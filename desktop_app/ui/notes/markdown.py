@@ -3,11 +3,28 @@
 import re
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QKeyEvent, QMouseEvent, QTextBlockFormat, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QDesktopServices,
+    QKeyEvent,
+    QMouseEvent,
+    QSyntaxHighlighter,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
+from desktop_app.ui.kit import theme
 from desktop_app.ui.kit.widgets import tr
 from integrations.notes.notebook import BULLET, CHECKBOX, next_bullet, toggled
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if re.match("#{1,6} ", text):
+            self.setFormat(0, 2 * len(text), theme.font(1.1, bold=True))
+        elif bullet := BULLET.match(text):
+            self.setFormat(0, bullet.end(), theme.colour("muted"))
 
 
 class Source(QPlainTextEdit):
@@ -15,6 +32,7 @@ class Source(QPlainTextEdit):
         super().__init__(placeholderText=tr("Start writing. Markdown works here."), tabChangesFocus=True)
         self.setObjectName("bare")
         self.setAccessibleName(tr("Note text"))
+        self._highlighter = _Highlighter(self.document())
 
     @property
     def text(self) -> str:
@@ -66,7 +84,19 @@ class Preview(QTextBrowser):
                 lines[number] = re.sub(r"!+(?=\[)", "", line) + "  " * bool(line.strip())
         scrolled, features = self.verticalScrollBar().value(), QTextDocument.MarkdownFeature
         self.document().setMarkdown("\n".join(lines), features.MarkdownDialectGitHub | features.MarkdownNoHTML)
+        self._space_out()
         self.verticalScrollBar().setValue(scrolled)
+
+    def _space_out(self) -> None:
+        block = self.document().begin()
+        (edit := QTextCursor(block)).beginEditBlock()
+        while block.isValid():
+            shape = block.blockFormat()
+            shape.setTopMargin(14 if shape.headingLevel() else 3)
+            shape.setBottomMargin(4 if shape.headingLevel() else 3)
+            QTextCursor(block).setBlockFormat(shape)
+            block = block.next()
+        edit.endEditBlock()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         clicked, block, boxes = self.cursorForPosition(event.position().toPoint()).block(), self.document().begin(), []

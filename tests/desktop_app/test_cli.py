@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support import at, starts
+
+
+@pytest.fixture
+def retinue(home):
+    def run(*arguments, stdin="", **more):
+        env = (
+            os.environ | {"RETINUE_HOME": str(home), "RETINUE_NOW": "2027-03-10T09:30", "TZ": "America/New_York"} | more
+        )
+        command = [sys.executable, "-m", "desktop_app", *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, env=env, text=True, capture_output=True, cwd=Path(__file__).parents[2]
+        )
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def test_chat_prints_one_object_a_line(retinue, models, world):
+    lines = retinue("chat", "--json", "--yes", stdin="cancel the optician\n\nbook a haircut\n").stdout.splitlines()
+    turns = list(map(json.loads, lines))
+    assert [turn["status"] for turn in turns] == ["done", "failed", "question"]
+    assert (set(turns[0]), turns[0]["agents"]) == ({"reply", "status", "agents", "ms"}, ["coordinator", "calendar"])
+    assert not starts(world, "Optician")
+
+
+def test_ask_answers_its_own_approval_and_undo_takes_it_back(retinue, models, world):
+    assert "Yes or no?" in retinue("ask", "cancel the optician").stdout
+    retinue("ask", "yes")
+    assert not starts(world, "Optician")
+    assert retinue("undo").stdout == "Undone: Deleted: Optician\n"
+    assert starts(world, "Optician") == [at(11, 15)]
+
+
+def test_processes_on_one_new_folder_lose_nothing(retinue, tmp_path):
+    paths = [tmp_path / f"Note {number}.md" for number in range(4)]
+    for path in paths:
+        path.write_text(path.stem)
+    with ThreadPoolExecutor(4) as pool:
+        done = list(pool.map(lambda path: retinue("import", path, RETINUE_MODELS=str(tmp_path)), paths))
+    assert [one.returncode for one in done] == [0] * 4
+    retinue("export", tmp_path / "out")
+    assert sorted(path.name for path in (tmp_path / "out/notes").glob("*.md")) == [path.name for path in paths]
+
+
+def test_failures_are_sentences(retinue, home, tmp_path):
+    assert "No such file" in retinue("import", tmp_path / "missing.ics").stderr
+    assert "not installed" in retinue("models", "path", "quick", RETINUE_MODELS=str(tmp_path)).stderr
+    assert (
+        "has no config.json"
+        in retinue("models", "install", "quick", "--from", tmp_path, RETINUE_MODELS=str(tmp_path)).stderr
+    )
+    assert "must name a time zone" in retinue("undo", TZ="Mars/Olympus").stderr
+    (home / "retinue.db").write_bytes(b"not a database" * 100)
+    done = retinue("undo")
+    assert (done.returncode, "could not be opened" in done.stderr) == (1, True)
