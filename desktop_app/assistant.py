@@ -4,14 +4,14 @@ import logging
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Protocol
 
 from desktop_app.chat.journal import Journal
 from desktop_app.chat.runs import Entry, Run
-from desktop_app.specialists.answering import resumed, verdict
+from desktop_app.specialists.answering import fits, resumed, verdict
 from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.team import SWARM
 from desktop_app.swarm import Question, Redirect, Returned, Step, Stopped, Swarm
@@ -19,7 +19,7 @@ from desktop_app.swarm.loop import Recorder
 from integrations.errors import UserError
 from integrations.store import Conflict
 from integrations.userdata import UserData
-from models.protocol import Call, Decision, Model, ModelError, Prompt, Turn
+from models.protocol import Decision, Model, ModelError, Outcome, Prompt, Turn
 from models.transcript import unseen
 
 LONGEST_REQUEST = 20_000  # characters
@@ -86,16 +86,18 @@ class Assistant:
         self._settle(run, waiting[0], approved=approved)
         return run
 
-    def choose(self, entry: int, option: int) -> Run:
-        """Answer a question with one of its options, as if that had been typed."""
+    def choose(self, entry: int, option: int | None) -> Run:
+        """Answer a question with one of its options, as if that had been typed. None withdraws it."""
         started, source = time.perf_counter(), self.journal.run_of(entry)
         earlier = self.journal.runs(source.chat, RUNS_REMEMBERED)
         (asked,) = (one.step for one in source.entries if one.id == entry)
         if earlier[-1].id != source.id or not (isinstance(asked, Returned) and isinstance(asked.result, Question)):
             raise Conflict("That question is no longer open.")
-        chosen = asked.result.options[option]
-        run = self.journal.begin(source.chat, chosen.card.title, "")
-        calls = [resumed(asked, chosen.arguments), *(resumed(one, {}) for one in source.questions if one is not asked)]
+        title, calls = "Never mind", [Redirect(agent=self.swarm.entry, tool="dismiss", arguments={})]
+        if option is not None:
+            chosen, others = asked.result.options[option], [one for one in source.questions if one is not asked]
+            title, calls = chosen.card.title, [resumed(asked, chosen.arguments), *(resumed(one, {}) for one in others)]
+        run = self.journal.begin(source.chat, title, "")
         with self._reporting(run):
             self.swarm.redirect(calls, Desk(self.data, run, earlier), partial(self.journal.record, run))
         return self._finish(run, started)
@@ -120,16 +122,24 @@ class Assistant:
 
     def _perform(self, run: Run, earlier: list[Run], record: Recorder) -> None:
         turns = _turns(earlier)
-        foresee: Callable[[], list[Call]] = cache(
-            lambda: self.swarm.foresee(run.request, self._model, run.entry, turns)
-        )
-        if (middle := unseen(run.request)) and not any(
-            key == "text" and middle in words for call in foresee() for key, words in call.arguments
+        desk = Desk(self.data, run, earlier, lambda: self.swarm.foresee(run.request, self._model, run.entry, turns))
+        # What the model takes for an answer, but answers nothing, is read again as a request of its own.
+        calls = desk.foresee() if earlier and (earlier[-1].questions or "answer" in _tools(turns[-1])) else []
+        if calls and calls[0].tool == "answer" and not fits(desk, dict(calls[0].arguments).get("text", run.request)):
+            alone = self.swarm.foresee(run.request, self._model, run.entry)
+            if (
+                len(run.request.split()) > 2
+                and alone
+                and alone[0].tool not in self.swarm.members[self.swarm.entry].tools
+            ):
+                turns = []
+        middle = unseen(run.request)
+        if middle and not any(
+            key == "text" and middle in words for call in desk.foresee() for key, words in call.arguments
         ):
             record(Stopped(reason=TOO_MUCH))
-            return
-        desk = Desk(self.data, run, earlier, foresee)
-        self.swarm.run(run.request, self._model, desk, entry=run.entry, history=turns, record=record)
+        else:
+            self.swarm.run(run.request, self._model, desk, entry=run.entry, history=turns, record=record)
 
     def _settle(self, run: Run, entry: Entry, *, approved: bool) -> None:
         assert isinstance(entry.step, Returned)
@@ -171,3 +181,7 @@ def _keep(run: Run, step: Step) -> Step:
 
 def _turns(runs: list[Run]) -> list[Turn]:
     return [run.turn for run in runs[-1:]]
+
+
+def _tools(turn: Turn) -> list[str]:
+    return [move.call.tool for move in turn.moves if isinstance(move, Outcome)]

@@ -9,7 +9,7 @@ from desktop_app.specialists.desk import Desk
 from desktop_app.specialists.pointing import is_plural, pointed
 from desktop_app.swarm import Option, Proposal, Question, Redirect, Reply, Returned
 from integrations.clock import day_of
-from integrations.dates import DateError, find_dates
+from integrations.dates import DateError, split_date
 from integrations.matching import match
 
 _SCOPE_WORDS = {
@@ -36,6 +36,15 @@ def resumed(asked: Returned, added: dict[str, Any]) -> Redirect:
     )
 
 
+def fits(desk: Desk, text: str) -> bool:
+    """Whether `text` can be the answer to a question that is open."""
+    for asked in (asked for run in desk.earlier[-1:] for asked in run.questions):
+        dated = isinstance(asked.result, Question) and asked.result.field in ("when", "to", "on")
+        if timing.attempt(desk, [text]) if dated else answered(desk, asked, text):
+            return True
+    return False
+
+
 def answered(desk: Desk, asked: Returned, text: str) -> list[Redirect]:
     """The calls that `text` leads to; none if it does not answer the question."""
     question = asked.result
@@ -54,9 +63,9 @@ def _filled(desk: Desk, question: Question, text: str) -> dict[str, Any]:
     if field in ("when", "to", "on") and not timing.attempt(desk, [*given, text]):
         return {field: [text]}
     if field == "title":  # "What should I remind you about?" "The bins, tomorrow at 7"
-        dates = [(start, end) for start, end in find_dates(text) if (start == 0) != (end == len(text))]
-        if dates and timing.attempt(desk, [*question.arguments.get("when", []), when := text[slice(*dates[-1])]]):
-            return {"title": [text.replace(when, "").strip(" ,")], "when": [*question.arguments.get("when", []), when]}
+        title, date = split_date(text)
+        if date and timing.attempt(desk, when := [*question.arguments.get("when", []), date]):
+            return {"title": [title], "when": when}
     return {field: [*given, text]}
 
 

@@ -1,7 +1,7 @@
 """What a tool has to work with: the user's data, the request, and what the chat has been about."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -40,12 +40,15 @@ class Desk:
     @property
     def focus(self) -> list[Card]:
         """What "it" and "the second one" mean: the things in the latest result that showed any."""
+        return next(self.shown(), [])
+
+    def shown(self) -> Iterator[list[Card]]:
+        """The things of each result that showed any, the latest first."""
         for run in reversed([*self.earlier, self.run]):
             for entry in reversed(run.shown):
                 offered = isinstance(entry.result, Question) and run is self.run
                 if not offered and (cards := [card for card in entry.cards if card.key]):
-                    return cards
-        return []
+                    yield cards
 
     def last_call(self, agent: str) -> Called | None:
         """The call to `agent` in the previous request."""

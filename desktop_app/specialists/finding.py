@@ -30,7 +30,9 @@ _LEANING = re.compile(r"(.*?)\b(before|prior to|ahead of|after|(?<=day )of|(?<=m
 
 def _in_focus(desk: Desk, agent: str, phrase: str) -> list[Card] | None:
     """The cards that a pronoun, an ordinal or a bare "the meeting" means; None if the phrase is a name."""
-    cards = [card for card in desk.focus if _AGENTS.get(card.kind) == agent]
+    # "That note" reaches back past other things to the last note.
+    results = desk.shown() if _NAMES_KIND[agent].search(desk.request) else [desk.focus]
+    cards = next(filter(None, ([card for card in shown if _AGENTS.get(card.kind) == agent] for shown in results)), [])
     found = pointed(phrase, cards)
     vague = not set(key_words(phrase)) - {"time", "day", "long"} and not re.search(
         r"\b(next|all|every\w*)\b", phrase, re.I

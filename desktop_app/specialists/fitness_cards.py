@@ -87,9 +87,11 @@ def nutrients(total: Nutrients) -> str:
 
 
 def portion(amount: str, grams: float | None) -> str:
-    weighed = f"{number(grams, 0)} g" if grams else ""
-    adds_nothing = re.fullmatch(r"(an?|some|[\d.,]+ ?(g|grams?)( of)?)?", amount, re.I)
-    return weighed if weighed and adds_nothing else f"{amount} ({weighed})" if weighed else amount
+    amount = "" if re.fullmatch("an?|some", amount, re.I) else amount
+    if not grams:
+        return amount
+    weighed = f"{number(grams, 0)} g"
+    return weighed if re.fullmatch(r"([\d.,]+ ?(g|grams?)( of)?)?", amount, re.I) else f"{amount} ({weighed})"
 
 
 def serving_card(say: Wording, serving: Serving, *, gone: bool = False, old: Serving | None = None) -> Card:

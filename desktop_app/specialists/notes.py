@@ -11,6 +11,7 @@ from desktop_app.swarm import (
     Agent,
     Arguments,
     Card,
+    Early,
     Hidden,
     Many,
     Option,
@@ -52,6 +53,13 @@ def _one(desk: Desk, args: Named, found: Matches[Note]) -> Note:
             [], list(filter(None, (desk.data.notes.get(one.id) for one in desk.data.notes.headings(limit=8))))
         )
     return only(found, "note", args.note, note_card)
+
+
+def _refuse_rewriting(desk: Desk, note: Note) -> None:
+    """Adding or removing a line would do only half of "change X to Y"."""
+    if re.match(r"(please |(can|could) you )?(change|replace|correct|swap) .* (to|with) ", desk.request, re.I):
+        text = "I can add a line to a note or take one out, but not rewrite one. Open the note to edit it:"
+        raise Early(Reply(text=text, cards=[note_card(note, note.body)], status="none"))
 
 
 def _list_named(desk: Desk, phrase: str) -> bool:
@@ -105,7 +113,7 @@ def append(desk: Desk, args: Append) -> Results:
             card=Card(kind="choice", title=f"Start a note called “{tidy(args.note)}”"), arguments={"anew": "yes"}
         )
         return Question(text=f"I couldn't find a note matching “{args.note}”. Should I start one?", options=[new])
-    note = _one(desk, args, found)
+    _refuse_rewriting(desk, note := _one(desk, args, found))
     if not args.text:
         return Question(text=f"What should I add to “{note.title}”?", field="text", arguments={"picked": note.id})
     body, text = note.body, _whole(desk, args.text)
@@ -127,7 +135,7 @@ def erase(desk: Desk, args: Erase) -> Results:
     found = _matches(desk, args)
     if not found.sure and _list_named(desk, args.note):
         return Redirect(agent="reminders", tool="delete", arguments={"title": [args.text], "list": args.note})
-    note = _one(desk, args, found)
+    _refuse_rewriting(desk, note := _one(desk, args, found))
     lines = note.body.splitlines(keepends=True)
     matching = match(args.text.replace("line", ""), range(len(lines)), lines.__getitem__).sure if args.text else []
     if len(matching) != 1:

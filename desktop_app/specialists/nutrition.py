@@ -89,6 +89,13 @@ class Log(Arguments):
 @agent.tool
 def log(desk: Desk, args: Log) -> Results:
     """Log foods. `facts` are figures that the user gives for the food before them."""
+    part = re.search(r"\bonly\b.*?\b(half|a third|a quarter) (?:of )?(?:the|my|that) ", desk.request, re.I)
+    if (
+        part
+        and len(args.food) == 1
+        and _meant(desk, food := re.sub(rf"{part[1]} (of )?", "", args.food[0]), ["today"]).sure
+    ):
+        return fix(desk, Fix(food=food, amount=part[1]))
     day, when = timing.past_day(desk, args.when, "when"), timing.read(desk, args.when, "when", past=True)
     check_figures(desk, "k?cals?|calories", "facts", args.facts)
     meal = _meal(args.meal)
@@ -204,6 +211,9 @@ class Fix(Arguments):
 @agent.tool
 def fix(desk: Desk, args: Fix) -> Results:
     """Correct a logged food: its amount, the food (`name`), the meal or the day (`to`)."""
+    named = foods.split_amount(args.amount)[1]  # "it was 3 eggs" names the food too
+    if pointed(args.food, []) is not None and named and match(named, _in_focus(desk), lambda one: one.food).sure:
+        args = args.model_copy(update={"food": named})
     if not (args.food or args.on) and {card.kind for card in desk.focus} == {"workout"}:
         return Redirect(
             agent="workout",

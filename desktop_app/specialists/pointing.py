@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from desktop_app.specialists.desk import Desk
 from desktop_app.swarm import Card, Early, Option, Question, Reply
 from integrations.calendar.records import Collection, Collections
-from integrations.matching import Matches
+from integrations.matching import Matches, match
 
 T = TypeVar("T")
 MOST_OPTIONS = 8
@@ -102,3 +102,32 @@ def check_figures(desk: Desk, units: str, field: str, given: Sequence[str]) -> N
     pattern = re.compile(rf"\d[\d.,]* ?(?:{units})\b", re.I)
     if unused := desk.unused(lambda text: (found.span() for found in pattern.finditer(text))):
         raise whether(f"Should I count “{', '.join(unused)}”?", field, given, ", ".join(unused))
+
+
+def spared(desk: Desk) -> str:
+    """The words after "except" in a request for everything; empty for any other request."""
+    found = re.search(
+        r"\b(?:except(?: for)?|apart from|other than|but not|(?<=all )but|(?<=thing )but)\b([^.;]+)", desk.request, re.I
+    )
+    return found[1].strip() if found else ""
+
+
+def without_spared(desk: Desk, things: Sequence[T], name: Callable[[T], str]) -> list[T]:
+    """If an exception fits nothing, the tool ends here rather than take too much."""
+    kept = list(things)
+    for phrase in filter(None, map(str.strip, re.split(r",|\band\b", spared(desk)))):
+        if not (named := match(phrase, things, name).sure):
+            raise Early(Reply(text=f"I couldn't tell what “{phrase}” is, so nothing was changed.", status="none"))
+        kept = [thing for thing in kept if thing not in named]
+    return kept
+
+
+def unwanted(desk: Desk) -> str:
+    """In "remove the location from the review", what is to go is one field and not the whole thing."""
+    fields = (
+        r"(?P<place>location|place|venue|address)|(?P<due>(due )?date|deadline)|(?P<alert>alert|alarm|notification)s?"
+    )
+    found = re.search(
+        rf"\b(?:remove|delete|clear|drop|take) (?:the |its )?(?:{fields}) (?:from|off|on|of|for)\b", desk.request, re.I
+    )
+    return found.lastgroup or "" if found else ""

@@ -150,7 +150,17 @@ def sleep(desk: Desk, args: Slept) -> Results:
         return nap(desk, args)  # it must not replace the night
     day = shown_last[0].day if len(shown_last) == 1 and not shown_last[0].nap else _wake_day(desk, args.when)
     old = [one for one in desk.data.recovery.sleeps(day, day) if not one.nap]
-    return _replacing(desk, _measured(desk, args, day, nap=False), old)
+    return _replacing(desk, _measured(desk, _both_ends(desk, args, old), day, nap=False), old)
+
+
+def _both_ends(desk: Desk, args: Slept, old: list[Sleep]) -> Slept:
+    """ "I woke at 7" keeps the bedtime that is logged, and "I went to bed at 11" the waking."""
+    waking, bed = (re.search(words, desk.request, re.I) for words in (r"\b(woke|got up|was up)\b", r"\bbed\b|asleep"))
+    clock = len(args.amount) == 1 and not re.search(r"h(ou)?rs?\b|\dh|min| to |until|-", args.amount[0])
+    if not (clock and len(old) == 1 and old[0].start and old[0].end and bool(waking) != bool(bed)):
+        return args
+    kept = f"{desk.data.clock.local(old[0].start if waking else old[0].end):%H:%M}"
+    return Slept(amount=(kept, *args.amount) if waking else (*args.amount, kept))
 
 
 @agent.tool

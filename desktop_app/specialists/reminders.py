@@ -9,7 +9,17 @@ from typing import Literal
 from desktop_app.specialists import finding, timing
 from desktop_app.specialists.cards import at_most, reminder_card
 from desktop_app.specialists.desk import Desk
-from desktop_app.specialists.pointing import handle, is_plural, only, pointed, tidy, which_collection
+from desktop_app.specialists.pointing import (
+    handle,
+    is_plural,
+    only,
+    pointed,
+    spared,
+    tidy,
+    unwanted,
+    which_collection,
+    without_spared,
+)
 from desktop_app.swarm import Agent, Arguments, Card, Early, Hidden, Many, Proposal, Question, Redirect, Reply, Results
 from desktop_app.wording import count, listing
 from integrations import store
@@ -227,7 +237,14 @@ def _each(
 
     `propose` is told whether they were taken in bulk rather than named one by one.
     """
+    if args.list and not (args.title or _lists(desk, args.list) or _ANY_LIST.fullmatch(args.list)):
+        args = args.model_copy(update={"title": (args.list,), "list": ""})  # it is no list, so it may be a reminder
     pool = _selected(desk, Show(list=args.list, only="done" if done else ""))[0]
+    if spared(desk):
+        rest = without_spared(
+            desk, finding.reminders(desk, "", pool, args.on).sure if args.on else pool, lambda one: one.title
+        )
+        return propose(rest, True) if rest else Reply(text="That leaves nothing to change.", status="none")
     chosen: dict[str, Reminder] = {}
     problems: list[Reply | Question | Redirect] = []
     bulk = False
@@ -270,7 +287,7 @@ def complete(desk: Desk, args: Targets) -> Results:
         return Proposal(
             ask=f"Tick off {count(len(after), 'reminder')}?",
             text="Ticked off:",
-            cards=_cards(desk, after),
+            cards=_cards(desk, reminders, gone=True) if bulk else _cards(desk, after),
             changes=changes,
             remark=f"{listing(again)}." * bool(again),
             needs_approval=bulk,
@@ -306,7 +323,7 @@ def change(desk: Desk, args: Change) -> Results:
     """Reschedule, rename, prioritise or refile a reminder. `to` is the new date, and `into` the new list."""
 
     def propose(reminders: list[Reminder], bulk: bool) -> Proposal | Question | Reply:
-        if not args.model_dump(exclude=set(Targets.model_fields), exclude_defaults=True):
+        if not (unwanted(desk) or args.model_dump(exclude=set(Targets.model_fields), exclude_defaults=True)):
             picked = {} if reminders[1:] else {"picked": handle(reminder_card(desk.say, reminders[0]))}
             return Question(text=f"When should “{reminders[0].title}” be due?", field="to", arguments=picked)
         into = _list_for_adding(desk, args.into)
@@ -328,6 +345,8 @@ def change(desk: Desk, args: Change) -> Results:
 
 def _edited(desk: Desk, args: Change, old: Reminder, into: Collection | None) -> Reminder:
     """A new day keeps the time of day, and a new time keeps the day unless that is past."""
+    if unwanted(desk) == "due":
+        return replace(old, due=None, rule="")
     timed = isinstance(old.due, datetime)
     when, due = timing.read(desk, args.to, "to", near=old.due if timed and not old.overdue(desk.now) else None), old.due
     if args.to:
@@ -364,6 +383,9 @@ def _deletion(desk: Desk, reminders: list[Reminder]) -> Proposal:
 @agent.tool
 def delete(desk: Desk, args: Targets) -> Results:
     """Delete a reminder for each `title`."""
+    if unwanted(desk):
+        titles = [title for title in args.title if not re.fullmatch(r"(due )?date|deadline", title, re.I)]
+        return change(desk, Change.model_validate(args.model_dump() | {"title": titles}))
     if key_words(args.list) and not _lists(desk, args.list) and desk.data.notes.titled(args.list).sure:
         return [
             Redirect(agent="notes", tool="erase", arguments={"note": args.list, "text": text})
@@ -383,7 +405,10 @@ def delete(desk: Desk, args: Targets) -> Results:
 @agent.tool
 def clear(desk: Desk, args: Show) -> Results:
     """Delete every reminder that fits."""
+    if spared(desk) and not re.search(r"overdue|done|complete|urgent|tick|check", desk.request, re.I):
+        args = args.model_copy(update={"only": ""})
     found, words = _selected(desk, args)
+    found = without_spared(desk, found, lambda one: one.title)
     # Clearing a day must not end a reminder that repeats beyond it.
     if not (found := [one for one in found if not (one.rule and args.when)]):
         return Reply(text=f"You have no {_noun(args.only)}s{words} to delete.", status="none")

@@ -12,6 +12,7 @@ from integrations.clock import Moment, later
 from integrations.dates import DateError, When, find_dates, read_length, read_when
 
 DAY = timedelta(days=1)
+LONGEST_NIGHT = timedelta(hours=16)  # a range that runs past midnight for longer than this is a slip
 _EVENING = re.compile(
     r"\b(dinner|supper|drinks?|party|movies?|cinema|film|concert|gig|theat(re|er)|night|pub|bar|bed(time)?|beers?"
     r"|cocktails|karaoke|poker|trivia|bbq|barbecue|happy hour)\b",
@@ -57,13 +58,13 @@ def parse(desk: Desk, phrases: Sequence[str], *, past: bool = False, near: Momen
 
 
 def read(desk: Desk, phrases: Sequence[str], field: str, *, past: bool = False, near: Moment | None = None) -> When:
-    """If the phrases make no date, ask again, keeping a time of day that was sound."""
+    """If the phrases make no date, ask again, keeping the day or the time of day if one of them was sound."""
     try:
         return parse(desk, phrases, past=past, near=near)
     except DateError as error:
-        clock = re.search(r"\b(?:at|from) \d[^,]*$|\b\d[\d:]* ?[ap]m$", " ".join(phrases), re.I)
-        sound = clock and field in ("when", "to") and (when := attempt(desk, [clock[0]])) and not when.day
-        raise again(f"{error} When do you mean?", field, [clock[0]] if clock and sound else []) from error
+        halves = re.split(r" (?=(?:at|from) \d|\d[\d:]* ?[ap]m)", " ".join(phrases), maxsplit=1, flags=re.I)
+        sound = [half for half in halves if field in ("when", "to") and attempt(desk, [half])]
+        raise again(f"{error} When do you mean?", field, sound * (len(sound) == 1)) from error
 
 
 def attempt(desk: Desk, phrases: Sequence[str]) -> When | None:
@@ -118,7 +119,7 @@ def at(desk: Desk, when: When, day: date, clock: time, field: str) -> datetime:
     moment = datetime.combine(day, clock, when.zone or desk.now.tzinfo)
     if moment.astimezone(UTC).astimezone(moment.tzinfo).time() != clock:
         text = f"There is no {desk.say.time(clock)} on {desk.say.day(day)}, because the clocks go forward."
-        raise again(f"{text} Which day and time do you want?", field)
+        raise again(f"{text} What time do you want?", field, [day.isoformat()])
     return desk.data.clock.local(moment)
 
 
@@ -136,11 +137,13 @@ def start_of(desk: Desk, when: When, field: str) -> datetime:
 
 
 def end_of(desk: Desk, when: When, start: datetime, field: str) -> datetime | None:
-    if when.end and not when.part:
-        day = when.last_day or start.astimezone(when.zone or start.tzinfo).date()
-        end = at(desk, when, day, when.end, field)
-        return end if end > start else at(desk, when, day + DAY, when.end, field)
-    return desk.data.clock.local(later(start, when.length)) if when.length else None
+    if not when.end or when.part:
+        return desk.data.clock.local(later(start, when.length)) if when.length else None
+    zone = when.zone or start.tzinfo
+    end = datetime.combine(when.last_day or start.astimezone(zone).date(), when.end, zone)
+    if end <= start and (end := end + DAY) - start > LONGEST_NIGHT:
+        raise again("That ends before it starts. From when to when is it?", field, [start.date().isoformat()])
+    return desk.data.clock.local(end.astimezone(UTC))
 
 
 def period(desk: Desk, when: When, *, default: date | None = None) -> Period:
@@ -169,6 +172,8 @@ def past_days(desk: Desk, phrases: Sequence[str], default: int) -> tuple[date, d
     if any(re.search(r"\b(ever|all.time)\b", words, re.I) for words in phrases):
         return date(1970, 1, 1), desk.now.date()
     when, today = read(desk, phrases, "when", past=True), desk.now.date()
+    if when.rule:  # "my weekly volume"
+        when = When(length=DAY * (30 if "MONTHLY" in when.rule else 365 if "YEARLY" in when.rule else 7))
     if when.day:
         return when.day, max(when.day, min(when.last_day or when.day, today))
     days = when.length.days if when.length else 1 if when.start else default

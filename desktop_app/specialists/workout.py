@@ -40,6 +40,7 @@ agent = Agent[Desk](
 )
 
 HEAVIEST_KG = 600
+_TOP_SPEED = {"Running": 38, "Walking": 17, "Swimming": 9}  # km an hour
 _ANY = re.compile(
     r"(my |the )?(last |latest )?(work(ed|ing)?[ -]?outs?|train\w*|exercis\w+|gym|lift\w*|sessions?|entry|sets?)?", re.I
 )
@@ -83,6 +84,11 @@ def _with_units(desk: Desk, effort: Effort, exercise: str) -> dict[str, Any]:
     return fields
 
 
+def _refuse_body_weight(desk: Desk) -> None:
+    if re.search(r"\bweigh(ed|s)?\b|\b(my|body) ?weight (is|was)\b|\bscales?\b", desk.request, re.I):
+        raise Early(Reply(text="Sorry, I don't track body weight, so nothing was changed.", status="none"))
+
+
 def _ask_amount(problem: str) -> Early:
     return Early(Question(text=f"{problem} How much was it?", field="amount", arguments={"amount": []}))
 
@@ -96,6 +102,8 @@ class Log(Arguments):
 @agent.tool
 def log(desk: Desk, args: Log) -> Results:
     """Log sets or an activity. With no exercise, more of the last one."""
+    if not identify(args.exercise):
+        _refuse_body_weight(desk)
     day, amount = timing.past_day(desk, args.when, "when"), " ".join(args.amount)
     check_figures(desk, "kgs?|kilos?|lbs?|pounds|km|k|miles?|reps|sets|min(ute)?s?", "amount", args.amount)
     amount = amount or (args.exercise if re.search(r"\d|marathon", args.exercise) else "")  # "did a 10k"
@@ -122,6 +130,8 @@ def log(desk: Desk, args: Log) -> Results:
     ]
     if not all(entry.reps or entry.distance or entry.minutes for entry in entries):
         return Question(text=f"How many reps of {name.lower()}?", field="amount")
+    if name in _TOP_SPEED and any(one.minutes and 60 * one.km / one.minutes > _TOP_SPEED[name] for one in entries):
+        raise _ask_amount("That is faster than anyone can go.")
     best = desk.data.training.bests(name).get("heaviest")
     record = "That is your heaviest yet." if best and max(entry.kg for entry in entries) > best.kg + 0.05 else ""
     card = workout_card(desk.say, entries)
@@ -157,6 +167,7 @@ class Fix(Entry):
 @agent.tool
 def fix(desk: Desk, args: Fix) -> Results:
     """Correct an entry: its amount, its exercise (`name`) or its day (`to`)."""
+    _refuse_body_weight(desk)
     if not (args.exercise or args.on) and {card.kind for card in desk.focus} == {"serving"}:
         fields = {"amount": " ".join(args.amount), "name": args.name, "to": args.to}
         return Redirect(agent="nutrition", tool="fix", arguments=fields)

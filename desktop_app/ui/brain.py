@@ -81,7 +81,7 @@ class Brain(QObject):
             Ticket(), lambda assistant: assistant.decide(entry, approved=approved), self._poll, self.backend.complain
         )
 
-    def choose(self, entry: int, option: int) -> None:
+    def choose(self, entry: int, option: int | None) -> None:
         self._prepared = ""
         self._submit(Ticket(), lambda assistant: assistant.choose(entry, option), self._poll, self.backend.complain)
 

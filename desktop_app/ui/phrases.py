@@ -1,5 +1,6 @@
 """Form fields that take dates, repetitions and alerts in words, read by the same grammar as requests."""
 
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from PySide6.QtWidgets import QComboBox
@@ -8,7 +9,7 @@ from desktop_app.ui.kit.forms import Invalid, checking, choice
 from desktop_app.ui.kit.widgets import tr
 from desktop_app.wording import Wording, alert
 from integrations.clock import Moment, day_of
-from integrations.dates import When, read_length, read_when
+from integrations.dates import When, read_length, read_when, split_date
 
 
 def when_in(say: Wording, field: str, text: str, *, past: bool = False, now: datetime | None = None) -> When:
@@ -27,6 +28,20 @@ def moment_in(say: Wording, field: str, text: str) -> Moment | None:
         raise Invalid(field, tr("Enter a day, a time or both."))
     day = when.day or say.clock.today()
     return say.clock.local(datetime.combine(day, when.start, when.zone or say.clock.zone)) if when.start else day
+
+
+def dated(say: Wording, text: str) -> tuple[str, Moment | None, str]:
+    """A title that ends in date words, as its own words, its time and its rule."""
+    title, words = split_date(text)
+    with suppress(Invalid):
+        if (
+            words
+            and text.endswith(words)
+            and (moment := moment_in(say, "", words))
+            and day_of(moment) >= say.clock.today()
+        ):
+            return title, moment, when_in(say, "", words).full_rule
+    return text, None, ""
 
 
 def past_day_in(say: Wording, field: str, text: str) -> date:

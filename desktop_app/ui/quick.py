@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor, QGuiApplication
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QLayout
 
 from desktop_app.chat.journal import Journal
 from desktop_app.chat.runs import Run
@@ -26,11 +26,11 @@ class QuickEntry(QFrame):
         self._area = scrolling(frame(self._results))
         self.setObjectName("floating")
         self.setWindowTitle(tr("Quick entry"))
-        self.setLayout(column(self.composer, self._area, gap=4, margins=(12, 12, 12, 8)))
-        self.setFixedWidth(WIDTH)
+        self.setLayout(layout := column(self.composer, self._area, gap=4, margins=(12, 12, 12, 8)))
+        self.composer.setFixedWidth(WIDTH - 26)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.composer.escaped.connect(self.hide)
         self.composer.finished.connect(self._show)
-        self.composer.box.blockCountChanged.connect(lambda: self.adjustSize())
         shortcut(self._area, "Escape", self.hide)
         brain.backend.changed.connect(self._reload)
         brain.backend.chats_changed.connect(self._reload)
@@ -64,4 +64,3 @@ class QuickEntry(QFrame):
             self._results.addWidget(self.result)
             self.result.show()
             self._area.setFixedHeight(min(self.result.heightForWidth(WIDTH - 36) + 8, MOST_HEIGHT))
-        self.adjustSize()

@@ -15,10 +15,12 @@ from desktop_app.ui.kit.forms import Invalid, Panel, choice, offer, select, text
 from desktop_app.ui.kit.rows import Row, RowList
 from desktop_app.ui.kit.view import View
 from desktop_app.ui.kit.widgets import Elided, button, column, frame, line_edit, menu, row, shortcut, tr
+from desktop_app.wording import dotted
 from integrations.calendar.records import Collection
 from integrations.calendar.reminders import PRIORITIES, Reminder
 from integrations.clock import day_of
 from integrations.errors import UserError
+from integrations.store import Change
 from integrations.userdata import UserData
 
 COMPLETED_SHOWN = 500
@@ -33,6 +35,10 @@ _SMART: dict[str, tuple[str, str, Test]] = {
 
 def _deletion(reminder: Reminder) -> Operation:
     return lambda data: (tr("Deleted: {}").format(reminder.title), [data.reminders.delete(reminder)])
+
+
+def _clear_completed(data: UserData) -> tuple[str, list[Change]]:
+    return tr("Deleted the completed reminders"), list(map(data.reminders.delete, data.reminders.completed()))
 
 
 def _edit(old: Reminder, new: Reminder) -> Operation:
@@ -53,6 +59,8 @@ class ReminderEditor(Panel):
         self.notes = self.form.add("notes", tr("Notes"), text_area(4))
 
     def edit(self, reminder: Reminder, lists: list[Collection]) -> None:
+        if not self.may_leave():
+            return
         self._reminder = reminder
         self.title.setText(reminder.title)
         self.due.setText(phrases.written(self.backend.say, reminder.due))
@@ -137,7 +145,7 @@ class RemindersView(View):
 
     def _choose(self, value: str | Collection) -> None:
         self.shown = value if isinstance(value, str) else value.id
-        self.editor.hide()
+        self.editor.dismiss()
         self.reload()
 
     def reload(self) -> None:
@@ -177,10 +185,12 @@ class RemindersView(View):
         if not (title := self.entry.text().strip()):
             return
         chosen = next((one for one in self.collections if one.id == self.shown), None)
-        due = None if chosen else self.backend.clock.today()
+        words, due, rule = phrases.dated(self.backend.say, title)
+        due = due or (None if chosen else self.backend.clock.today())
+        added = dotted(words, self.backend.say.moment(due) if due and words != title else "")
 
         def draft(data: UserData) -> Reminder:
-            return Reminder(title, chosen or data.reminders.lists.default(data.settings.default_list), due)
+            return Reminder(words, chosen or data.reminders.lists.default(data.settings.default_list), due, rule)
 
         def failed(error: Exception) -> None:
             self.entry.setText(self.entry.text() or title)
@@ -188,7 +198,7 @@ class RemindersView(View):
 
         self.entry.clear()
         self.backend.act(
-            lambda data: (tr("Added: {}").format(title), data.reminders.add([draft(data)])[0]), failed=failed
+            lambda data: (tr("Added: {}").format(added), data.reminders.add([draft(data)])[0]), failed=failed
         )
 
     def _dropped(self, reminder: Reminder, place: QPoint) -> None:
@@ -216,6 +226,8 @@ class RemindersView(View):
         if isinstance(value, Collection):
             collections_menu.fill(made := menu(self, {}), self.backend, self.lists, value)
             made.popup(place)
+        elif value == "completed":
+            menu(self, {tr("Delete all completed"): partial(self.backend.act, _clear_completed)}).popup(place)
 
     def _item_menu(self, reminder: Reminder, place: QPoint) -> None:
         others = [one for one in self.collections if one != reminder.list]

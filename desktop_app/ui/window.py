@@ -89,7 +89,6 @@ class Window(QMainWindow):
         if geometry := self.state.value("geometry"):
             self.restoreGeometry(geometry)
         self.chat.reveal("chat", str(self.state.value("chat", self.chat.chat)), "")
-        self.sidebar.mark(self.chat.chat)
         self.chat.composer.put(str(self.state.value("draft", "")))
         self.turn_to(name if (name := str(self.state.value("view"))) in VIEWS else "chat")
 
@@ -149,7 +148,10 @@ class Window(QMainWindow):
         return self.chat
 
     def turn_to(self, name: str) -> None:
-        self.current = name
+        if name != self.current:
+            self.toast.hide()
+        self.current, self.toast.clearance = name, 92 if name == "chat" else 16
+        self.sidebar.mark(self.chat.chat * (name == "chat"))
         self.stack.setCurrentWidget(self.view(name))
         self.sidebar.buttons[name].setChecked(True)
         self.view(name).setFocus()

@@ -70,6 +70,8 @@ class Editor:
             edited = [part]
         else:
             turn = ical.when(occurrence, "RECURRENCE-ID")
+            if (moved or resized) and "THISANDFUTURE" in item.ics:
+                raise UserError("Another app changed this series part-way through, so I can only move one at a time.")
             # A new pattern cannot be laid over the past, so it starts here.
             repatterned = new.rule != old.rule or (moved and not series.can_shift(master, turn, start))
             if (scope == "following" or repatterned) and not series.is_first(master, turn):

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -53,6 +54,14 @@ def when(part: Component, name: str) -> Moment:
     if not isinstance(value := moment(part, name), date):
         raise ValueError(f"no {name}")
     return value
+
+
+def stamp(part: Component, *names: str) -> Moment:
+    """The first of these bookkeeping times that is there and readable. They are not worth refusing an item for."""
+    for name in names:
+        with suppress(ValueError):
+            return when(part, name)
+    return date(1970, 1, 1)
 
 
 def put(part: Component, name: str, value: object) -> None:

@@ -123,9 +123,9 @@ def _occurrence_rows(events: Iterable[Component]) -> Rows:
 
 def _todo_row(calendar: Calendar) -> list[object]:
     todo, due = ical.master(calendar), current_due(calendar)
-    stamp = next(filter(None, (ical.moment(todo, name) for name in ("COMPLETED", "LAST-MODIFIED", "DTSTAMP"))), EPOCH)
+    stamp = ical.stamp(todo, "COMPLETED", "LAST-MODIFIED", "DTSTAMP")
     done = ical.text(todo, "STATUS").upper() in ("COMPLETED", "CANCELLED") or "COMPLETED" in todo
-    order, created = ical.text(todo, "X-APPLE-SORT-ORDER"), ical.moment(todo, "CREATED") or EPOCH
+    order, created = ical.text(todo, "X-APPLE-SORT-ORDER"), ical.stamp(todo, "CREATED")
     return [
         ical.text(todo, "SUMMARY"),
         due and due.isoformat(),

@@ -70,14 +70,14 @@ def override(calendar: Calendar, occurrence: Component) -> Component:
 
 def exclude(calendar: Calendar, turn: Moment, now: datetime) -> None:
     master, at = ical.master(calendar), _wall(calendar, turn)
+    own = [part for when, part in _exceptions(calendar) if when == at]
+    if "RECURRENCE-ID" in master:  # no series to take it from
+        _drop(calendar, own)
+        return
     # An exception that also governs the occurrences after it has to stay.
-    _drop(
-        calendar,
-        [p for t, p in _exceptions(calendar) if t == at and "RANGE" not in ical.every(p, "RECURRENCE-ID")[0].params],
-    )
-    if "RECURRENCE-ID" not in master:
-        master.add("EXDATE", [ical.unwall(at, ical.when(master, "DTSTART"))])
-        ical.touch(master, now)
+    _drop(calendar, [part for part in own if "RANGE" not in ical.every(part, "RECURRENCE-ID")[0].params])
+    master.add("EXDATE", [ical.unwall(at, ical.when(master, "DTSTART"))])
+    ical.touch(master, now)
 
 
 def split(calendar: Calendar, turn: Moment, now: datetime) -> Calendar:
@@ -95,7 +95,9 @@ def split(calendar: Calendar, turn: Moment, now: datetime) -> Calendar:
             past = takewhile(lambda t: t < at, ical.repeats(before.to_ical().decode(), start))
             after["COUNT"] = [max(1, after["COUNT"][0] - sum(1 for _ in past))]
         before.pop("COUNT", None)
-        before["UNTIL"] = [ical.until(ical.unwall(at - timedelta(seconds=1), start), start)]
+        hourly = before["FREQ"][0] == "HOURLY" or "BYHOUR" in before
+        last = (at if hourly else at.replace(hour=0, minute=0, second=0)) - timedelta(seconds=1)
+        before["UNTIL"] = [ical.until(ical.unwall(last, start), start)]
     uid = ical.new_uid()
     for part in ical.parts(tail):
         ical.put(part, "UID", uid)

@@ -1,7 +1,7 @@
 """Date phrases in everyday English, read whole or refused."""
 
-from integrations.dates.find import find_dates
+from integrations.dates.find import find_dates, split_date
 from integrations.dates.resolve import read_length, read_when
 from integrations.dates.values import DateError, When
 
-__all__ = ["DateError", "When", "find_dates", "read_length", "read_when"]
+__all__ = ["DateError", "When", "find_dates", "read_length", "read_when", "split_date"]

@@ -41,6 +41,13 @@ def find_dates(text: str) -> list[tuple[int, int]]:
     return [(tokens[first].start, tokens[stop - 1].stop) for first, stop in runs]
 
 
+def split_date(text: str) -> tuple[str, str]:
+    """A title, and the date words that it begins or ends with: "the bins, tomorrow at 7"."""
+    edges = [(start, end) for start, end in find_dates(text[:600]) if (start == 0) != (end == len(text))]
+    start, end = edges[-1] if edges else (0, 0)
+    return (text[:start] + text[end:]).strip(" ,"), text[start:end]
+
+
 def _certain(text: str, tokens: list[Token], cells: list[Cell], i: int, stop: int, follows: bool) -> bool:
     """Whether a piece could only be a date, given its neighbours and whether it directly follows another."""
     said, own = cells[i]["PIECE"][stop], tokens[i:stop]

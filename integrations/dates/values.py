@@ -34,7 +34,10 @@ class When:
     @property
     def full_rule(self) -> str:
         """The RRULE value with its end; empty if it does not repeat."""
-        return f"{self.rule};UNTIL={self.until:%Y%m%d}" if self.rule and self.until else self.rule or ""
+        rule = self.rule or ""
+        if "MONTHLY" in rule and self.day and self.day.day == 31 and "BY" not in rule.replace(";BYMONTHDAY=31", ""):
+            rule = rule.replace(";BYMONTHDAY=31", "") + ";BYMONTHDAY=-1"  # or shorter months would have none
+        return f"{rule};UNTIL={self.until:%Y%m%d}" if rule and self.until else rule
 
 
 class Context(NamedTuple):

@@ -9,6 +9,7 @@ from integrations.foods import Food, Helping, Nutrients, search, split_amount, w
 from integrations.store import Change, Store, add, remove, update
 
 NUTRIENTS = ("kcal", "protein_g", "carbs_g", "fat_g")
+_SHARES = {"half": 1 / 2, "third": 1 / 3, "quarter": 1 / 4, "two thirds": 2 / 3, "three quarters": 3 / 4, "double": 2}
 
 
 def total(servings: Iterable[Serving]) -> Nutrients:
@@ -18,6 +19,11 @@ def total(servings: Iterable[Serving]) -> Nutrients:
 def meal_at(moment: datetime) -> str:
     hour = moment.hour
     return "breakfast" if 4 <= hour < 11 else "lunch" if 11 <= hour < 15 else "dinner" if 17 <= hour < 22 else "snack"
+
+
+def _scaled(serving: Serving, factor: float) -> dict[str, str | float | None]:
+    figures = {name: getattr(serving, name) for name in (*NUTRIENTS, "grams")}
+    return {name: value and round(value * factor, 1) for name, value in figures.items()}
 
 
 class Diet:
@@ -65,14 +71,17 @@ class Diet:
 
     def reweighed(self, serving: Serving, amount: str) -> dict[str, str | float | None]:
         """The fields of a serving after its amount is corrected. Its own figures are scaled, whatever their source."""
+        if share := re.fullmatch(
+            rf"(?:only |about |an? )*({'|'.join(_SHARES)})(?: of)?(?: (?:it|that|the|my)\b.*)?", amount, re.I
+        ):
+            return _scaled(serving, _SHARES[share[1].lower()]) | {"amount": ""}
         unit = re.fullmatch(r"\S*?\d+\s*(\D+)|(?:an?|one|two|three) (.+)", serving.amount)
         if unit and re.fullmatch(r"[\d.]+", amount):
             amount = f"{amount} {unit[1] or unit[2]}"  # "3", after "2 slices"
         unknown = Food(serving.food, Nutrients(), {"serving": serving.grams or 100})
         food, amount = next(iter(search(serving.food, self.own_foods(), 1)), unknown), split_amount(amount)[0] or amount
         factor = weigh(food, amount) / (serving.grams or weigh(food, serving.amount))
-        figures = {name: getattr(serving, name) for name in (*NUTRIENTS, "grams")}
-        return {name: value and round(value * factor, 1) for name, value in figures.items()} | {"amount": amount}
+        return _scaled(serving, factor) | {"amount": amount}
 
     def figures(self, helping: Helping) -> dict[str, str | float | None]:
         """The fields of a Serving that a helping decides."""

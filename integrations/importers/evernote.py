@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from lxml import etree, html
 from markdownify import markdownify
 
+from integrations.importers.batch import BadFile
 from integrations.notes.notebook import LARGEST_NOTE, Note, title_from
 from integrations.store import stable_id
 
@@ -24,7 +25,7 @@ def read_enex(content: BinaryIO, now: datetime, lost: Counter[str]) -> Iterator[
         ]
         body = "\n".join(filter(None, [_markdown(element.findtext("content") or "", lost), *tasks])) + "\n"
         if len(body) > LARGEST_NOTE:
-            raise ValueError(f"a note has more than {LARGEST_NOTE:,} characters")
+            raise BadFile(f"A note in it has more than {LARGEST_NOTE:,} characters.")
         lost["reminder times"] += len(
             element.findall("note-attributes/reminder-time") + element.findall("task/dueDate")
         )

@@ -119,7 +119,7 @@ def _folded(line: str) -> str:
 def _notes(data: UserData) -> Iterator[tuple[str, bytes]]:
     taken: set[str] = set()
     extras: dict[str, dict[str, object]] = {}
-    for note in data.store.select(Note, "1 ORDER BY number"):
+    for note in data.store.select(Note, "1 ORDER BY created, body"):
         root = "trash" if note.trashed else "notes"
         stem = PurePosixPath(root, *map(_safe, filter(None, note.folder.split("/"))), _safe(note.title))
         name = _unused(str(stem), ".md", taken)

@@ -26,6 +26,10 @@ _KINDS: dict[str, Kind] = {"VEVENT": "calendar", "VTODO": "list"}
 _NOUNS = {"calendar": "event", "list": "reminder"}
 
 
+class _TooOften(ValueError):
+    """A rule that would take too long to expand."""
+
+
 @dataclass
 class _Document:
     """One VCALENDAR: its own lines, and the text of its components by name."""
@@ -37,7 +41,7 @@ class _Document:
 def _documents(text: str) -> Iterator[_Document]:
     """Split without parsing, so that one broken item spoils no other."""
     document, inside, lines, wrapped = _Document(), "", [], False
-    for line in filter(str.strip, re.split(r"\r\n|[\r\n]", text)):
+    for line in filter(None, map(str.rstrip, re.split(r"[\r\n]", text))):
         word, _, name = line[:40].strip().upper().partition(":")
         if name == "VCALENDAR" and word in ("BEGIN", "END"):
             wrapped = word == "BEGIN"
@@ -65,15 +69,23 @@ def _value(text: str, name: str) -> str:
 
 def _age(calendar: Calendar) -> tuple[float, int]:
     parts = ical.parts(calendar)
-    stamps = [ical.moment(part, "LAST-MODIFIED") or ical.moment(part, "DTSTAMP") or index.EPOCH for part in parts]
+    stamps = [ical.stamp(part, "LAST-MODIFIED", "DTSTAMP") for part in parts]
     return max(map(ical.seconds, stamps)), sum(int(part.get("SEQUENCE", 0)) for part in parts)
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, _TooOften):
+        return f"that repeats more often than hourly, or over {MOST_TURNS:,} times"
+    if named := re.search(r"DTSTART|DTEND|DURATION|DUE|RECURRENCE-ID|EXDATE|RDATE|PRIORITY|SEQUENCE", str(error)):
+        return f"whose {named[0]} is missing or unreadable"
+    return "whose times or repetition are unreadable"
 
 
 class IcsImporter(Importer):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
         self._collections: dict[tuple[Kind, str], Collection] = {}
-        self._seen: set[str] = set()
+        self._taken: dict[str, tuple[int, tuple[float, int]]] = {}  # by id: the place of its change, and its age
 
     @cached_property
     def _known_zones(self) -> set[str]:
@@ -117,7 +129,7 @@ class IcsImporter(Importer):
                 try:
                     ics, calendar = _checked(parts, zones, _value(header, "X-WR-TIMEZONE"))
                 except (ValueError, TypeError, KeyError, AttributeError, OverflowError, AssertionError) as error:
-                    self.batch.skipped[f"unreadable {_NOUNS[kind]} ({str(error)[:80]})"] += 1
+                    self.batch.skipped[f"{_NOUNS[kind]} {_fault(error)}"] += 1
                     continue
                 self._take(kind, title, header, Item(collection="", uid=uid, ics=ics), calendar, named=bool(name))
 
@@ -125,24 +137,39 @@ class IcsImporter(Importer):
         """The same UID in another calendar is another item, unless it was moved there or its file names none."""
         store, summary = self.data.store, ical.text(ical.master(calendar), "SUMMARY")
         id = stable_id(kind, title.casefold(), item.uid)
-        home = Collections(store, kind).exact(title) if (twins := store.select(Item, "uid = ?", item.uid)) else None
-        for old in twins:
-            stored = ical.parse(old.ics)
-            same = not named and ical.text(ical.master(stored), "SUMMARY") == summary
-            if same or old.id == id or (home and old.collection == home.id):
-                if _age(calendar) > _age(stored) and old.id not in self._seen:
-                    self._seen.add(old.id)
-                    self.batch.changes.append(update(old, ics=item.ics))
-                    self.batch.taken[f"updated {_NOUNS[kind]}"] += 1
-                else:
-                    self.batch.skipped["already here"] += 1
-                return
-        if id in self._seen:
+        home = (
+            Collections(store, kind).exact(title)
+            if (twins := store.select(Item, "uid = ? ORDER BY id != ?", item.uid, id))
+            else None
+        )
+        stored = ((old, ical.parse(old.ics)) for old in twins)
+        old, current = next(
+            (
+                (old, parsed)
+                for old, parsed in stored
+                if old.id == id
+                or (home and old.collection == home.id)
+                or (not named and ical.text(ical.master(parsed), "SUMMARY") == summary)
+            ),
+            (None, None),
+        )
+        id, changes = old.id if old else id, self.batch.changes
+        at, known = self._taken.get(id, (None, _age(current) if current else None))
+        if known and _age(calendar) <= known:
             self.batch.skipped["already here"] += 1
             return
-        self._seen.add(id)
-        home = self._collection(kind, title, header)
-        self.batch.add(item.model_copy(update={"id": id, "collection": home.id}), _NOUNS[kind])
+        if old:
+            change = update(old, ics=item.ics)
+        else:
+            change = add(item.model_copy(update={"id": id, "collection": self._collection(kind, title, header).id}))
+        if at is None:
+            at = len(changes)
+            changes.append(change)
+            self.batch.taken[f"{'updated ' * bool(old)}{_NOUNS[kind]}"] += 1
+        else:  # another file of this import had an older copy
+            changes[at] = change
+            self.batch.skipped["older copy"] += 1
+        self._taken[id] = at, _age(calendar)
 
     def _collection(self, kind: Kind, name: str, header: str) -> Collection:
         collections, settings = Collections(self.data.store, kind), self.data.settings
@@ -162,7 +189,9 @@ class IcsImporter(Importer):
 
 def _checked(parts: list[str], zones: dict[str, str], default_zone: str) -> tuple[str, Calendar]:
     """An item's text, once it is known to index and expand."""
-    body = "".join(parts)
+    # Slips that real apps make: spaces in a rule's lists, and a stray T after a time.
+    body = re.sub(r"(?m)^RRULE:.*", lambda rule: rule[0].replace(" ", ""), "".join(parts))
+    body = re.sub(r"(?m)^((?:DTSTART|DTEND|DUE)\b.*\dT\d{6})T(?=\r)", r"\1", body)
     used = {id: text for id, text in zones.items() if id.replace("\\", "") in body.replace("\\", "")}
     ics = ical.document([*used.values(), body])
     for id, text in used.items():
@@ -183,8 +212,9 @@ def _checked(parts: list[str], zones: dict[str, str], default_zone: str) -> tupl
                 or rule.get("COUNT", [0])[0] > MOST_TURNS
                 or rule.get("INTERVAL", [1])[0] < 1
             ):
-                raise ValueError("it repeats too often")
+                raise _TooOften
     list(index.rows_of(calendar))
+    _age(calendar)
     if (master := ical.master(calendar)).name == "VEVENT" and index.is_series(calendar):
         start = index.span(master)[0]
         recurring_ical_events.of(calendar).between(start, start + timedelta(days=1))

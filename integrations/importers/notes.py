@@ -49,7 +49,9 @@ class NotesImporter(Importer):
             else:
                 self._notes.append((source.name, self._markdown(source)))
         except (ValueError, KeyError, TypeError, AttributeError, SyntaxError, RecursionError) as error:
-            raise BadFile(f"It is damaged: {str(error).splitlines()[0]}") from error
+            readable = isinstance(error, json.JSONDecodeError | SyntaxError)
+            cause = str(error).splitlines()[0] if readable else "a note's fields are missing or of the wrong kind"
+            raise BadFile(f"It is damaged: {cause}.") from error
 
     def _markdown(self, source: Source) -> Note:
         text, path = decode(source.read(LARGEST_NOTE)), PurePosixPath(source.name)

@@ -56,7 +56,7 @@ def scenes(window):
     calendar = window.view("calendar")
     calendar.editor.edit(next(event for event in calendar.hours.events if event.title == "Choir"))
     yield "event"
-    calendar.editor.hide()
+    calendar.editor.dismiss()
     window.turn_to("reminders")
     yield "reminders"
     window.view("reminders").items.opened.emit(window.view("reminders").items.rows[2].value)
@@ -79,6 +79,11 @@ def scenes(window):
     window.palette_box.box.setText("re")
     yield "palette"
     window.palette_box.hide()
+    window.quick.summon()
+    window.quick.composer.put("remind me to ring the garage tomorrow at 9")
+    window.quick.composer.send()
+    yield "quick"
+    window.quick.hide()
 
 
 def main(folder, width, height):
@@ -94,7 +99,7 @@ def main(folder, width, height):
             window.show()
             for name in scenes(window):
                 settle(window)
-                window.grab().save(f"{folder}/{name}-{theme}.png")
+                (window.quick if name == "quick" else window).grab().save(f"{folder}/{name}-{theme}.png")
             window.hide()
             window.shut_down()
     app.quit()

@@ -78,7 +78,7 @@ def test_change_keeps_what_is_not_mentioned(chat, world, words, start, end):
     ("scope", "hours"), [("one", [18, 18, 19, 18, 18]), ("following", [18, 18, 19, 19, 19]), ("all", [19] * 5)]
 )
 def test_moving_a_series(chat, world, scope, hours):
-    chat(f"calendar.change(scope={scope}) | move [event choir] to [to 7]")
+    chat(f"calendar.change(scope={scope}) | move [event choir] to [to 7] for {scope}")
     assert [start.hour for start in starts(world, "Choir")] == hours
 
 
@@ -136,3 +136,35 @@ def test_booking_an_offered_slot_and_correcting_it(chat, world):
     assert [(event.start, event.end) for event in events(world, "Filing")] == [(at(12, 12), at(12, 12, 45))]
     chat("calendar.change | make [event it] [to 1]")
     assert starts(world, "Filing") == [at(12, 13)]
+
+
+def test_a_scope_that_the_request_has_no_words_for_is_not_used(chat, world):
+    chat("calendar.delete(scope=all) | skip the next [event choir]")
+    assert [start.day for start in starts(world, "Choir")] == [2, 9, 23, 30]
+
+
+def test_a_new_pattern_keeps_the_end(chat, world):
+    chat("calendar.delete(scope=following) | cancel [event choir] [on from March 30] on")
+    chat("calendar.change | move [event choir] to [to every Thursday]")
+    assert [start.day for start in starts(world, "Choir", date(2027, 3, 15), date(2027, 6, 1))] == [18, 25]
+
+
+def test_an_exception_is_spared(chat, world):
+    chat("calendar.delete | cancel everything [on this week] except the [event optician]")
+    assert [event.title for event in world.events.between(at(10, 0), at(14, 0))] == ["Optician"]
+
+
+def test_removing_a_field_keeps_the_event(chat, world):
+    chat("calendar.delete | remove the location from the [event optician]")
+    assert [event.place for event in events(world, "Optician")] == [""]
+
+
+def test_a_range_that_runs_backwards_is_asked_about_and_keeps_its_day(chat, world):
+    assert "ends before it starts" in chat("calendar.create | [title review] [when Friday from 2pm to 1pm]").reply
+    chat("coordinator.answer | [text 1 to 2]")
+    assert starts(world, "Review") == [at(12, 13)]
+
+
+def test_the_31st_comes_every_month(chat, world):
+    chat("calendar.create | [title rent] [when every month on the 31st at 9am]")
+    assert [start.day for start in starts(world, "Rent", date(2027, 3, 1), date(2027, 6, 1))] == [31, 30, 31]

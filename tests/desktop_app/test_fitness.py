@@ -133,3 +133,23 @@ def test_a_warning_sign_always_gets_care(chat, world, tool):
     before = everything(world)
     assert "medical care" in chat(f"recovery.{tool} | I have chest pain").reply
     assert everything(world) == before
+
+
+@pytest.mark.parametrize("line", ["fix | I ate [amount half of it]", "log | I only ate [food half of the rice]"])
+def test_half_is_half_of_what_was_logged(chat, world, line):
+    chat("nutrition.log | [food 300 g rice]")
+    chat(f"nutrition.{line}")
+    assert [one.grams for one in world.store.select(Serving)] == [150]
+
+
+def test_one_end_of_a_night_is_corrected(chat, world):
+    chat("recovery.sleep | slept [amount from 11:30pm to 6am]")
+    chat("recovery.sleep | actually I woke [amount at 7]")
+    assert [one.minutes for one in world.store.select(Sleep)] == [450]
+
+
+@pytest.mark.parametrize("line", ["fix | I weigh [amount 180 lb]", "log | [exercise ran] [amount 10k in 6 minutes]"])
+def test_what_is_no_workout_changes_none(chat, world, line):
+    chat("workout.log | [exercise squat] [amount 1x5 at 100kg]")
+    chat(f"workout.{line}")
+    assert sets(world) == [("Squat", 10, 5, 100, "kg")]

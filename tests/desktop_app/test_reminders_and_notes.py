@@ -98,3 +98,31 @@ def test_a_deleted_note_goes_to_the_trash(chat, world):
     chat("notes.delete | delete the [note bike] note")
     assert [one.title for one in world.notes.headings(trashed=True)] == ["Bike"]
     assert "4821" not in chat("notes.lookup | [query lock code]?").reply
+
+
+@pytest.mark.parametrize("tool", ["complete", "delete"])
+def test_an_exception_is_spared(chat, world, tool):
+    chat(f"reminders.{tool} | everything on [list groceries] except the [title flour]")
+    assert (reminder(world, "Lemons"), bool(reminder(world, "Flour"))) == (None, True)
+
+
+def test_removing_the_date_keeps_the_reminder(chat, world):
+    chat("reminders.delete | remove the due date from the [title parcel]")
+    assert reminder(world, "Collect the parcel").due is None
+
+
+def test_an_answer_keeps_the_repetition(chat, world):
+    chat("reminders.add | [title pills] [when every day at 8am and 8pm]")
+    chat("coordinator.answer | [text 8am]")
+    assert (reminder(world, "Pills").due, reminder(world, "Pills").rule) == (at(11, 8), "FREQ=DAILY")
+
+
+def test_a_line_is_not_half_rewritten(chat, world):
+    before = everything(world)
+    assert "not rewrite" in chat("notes.append | change the code in the [note bike] note [text to 1111]").reply
+    assert everything(world) == before
+
+
+def test_words_that_the_model_left_off_a_note_are_kept(chat, world):
+    chat("notes.create | note: [text Gate is blue], hinge squeaks 🙂")
+    assert world.notes.latest()[0].start == "Gate is blue, hinge squeaks 🙂\n"

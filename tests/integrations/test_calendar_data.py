@@ -127,6 +127,21 @@ def test_encodings(blank, load, encoding):
     assert starts(blank, "Frühstück im Café") == [at(12, 9)]
 
 
+def test_slips_that_real_apps_make(blank, load):
+    load("UID:a|SUMMARY:A|DTSTART:20270311T090000T|RRULE:FREQ=WEEKLY;COUNT=2;BYDAY=TH, FR")
+    assert starts(blank, "A") == [at(11, 9), at(12, 9)]
+
+
+def test_the_newer_of_two_copies_wins_in_one_import(blank, tmp_path):
+    for name, year in (("a", 2026), ("b", 2027), ("c", 2025)):
+        event = f"BEGIN:VEVENT|UID:a|SUMMARY:{name}|DTSTAMP:{year}0101T000000Z|DTSTART:20270312T090000|END:VEVENT"
+        (tmp_path / f"{name}.ics").write_text(
+            f"BEGIN:VCALENDAR|X-WR-CALNAME:X|{event}|END:VCALENDAR".replace("|", "\n")
+        )
+    import_paths(blank, sorted(tmp_path.glob("*.ics")))
+    assert [event.title for event in blank.events.between(at(12, 0), at(13, 0))] == ["b"]
+
+
 def test_a_bad_item_is_skipped_and_counted(load):
     bad = [
         "UID:b|SUMMARY:No start",

@@ -9,7 +9,7 @@ from desktop_app.specialists import finding, timing
 from desktop_app.specialists.calendar.common import alerts_from, calendar_named, remark
 from desktop_app.specialists.cards import at_most, event_card
 from desktop_app.specialists.desk import Desk
-from desktop_app.specialists.pointing import handle, is_plural, only, tidy
+from desktop_app.specialists.pointing import handle, is_plural, only, spared, tidy, unwanted, without_spared
 from desktop_app.swarm import Arguments, Card, Early, Hidden, Many, Option, Proposal, Question, Reply, Results
 from desktop_app.wording import count
 from integrations.calendar.editing import Details, Scope
@@ -25,6 +25,13 @@ _SCOPES: dict[Scope, str] = {
 }
 
 _FROM_THEN_ON = re.compile(r"\bfrom (\w+ ){1,3}on\b(?! \w+day)|\bonwards?\b|\bgoing forward\b", re.I)
+_LASTING = re.compile(
+    r"\b(all|series|every\w*|each|whole|entire\w*|permanent\w*|for ?(good|ever)|future|always|any ?more|quit\w*"
+    r"|stop\w*|end(s|ed|ing)?|rest|remaining|no (more|longer)|now|recurring|repeat\w*|altogether|complete\w*"
+    r"|weekly|daily|monthly|following|after|from|start\w*|as of|left|leaving|giv\w+ up|gave up|drop\w*|over"
+    r"|finished|done|lot|any|\w+days)\b",
+    re.I,
+)
 
 
 class Target(Arguments):
@@ -58,12 +65,15 @@ def _targets(desk: Desk, args: Target, elsewhere: dict[str, tuple[str, dict[str,
 
 
 def _said_scope(desk: Desk, args: Target, event: Event) -> Scope | None:
+    """More than one occurrence is touched only if the request has words for that."""
     if not event.series:
         return "all"
-    if args.scope:
-        return args.scope
     if _FROM_THEN_ON.search(desk.request):
         return "following"
+    if args.scope and (args.scope == "one" or args.picked or _LASTING.search(desk.request)):
+        return args.scope
+    if re.search(r"\b(next|skip)\b", desk.request, re.I):
+        return "one"
     if args.on:
         when = timing.read(desk, args.on, "on")
         return "all" if when.rule else "one" if when.day else None
@@ -92,8 +102,10 @@ def change(desk: Desk, args: Change) -> Results:
     }
     if args.name:
         elsewhere["notes"] = ("rename", {"note": args.phrase, "name": args.name})
+    if spared(desk):
+        return Reply(text="I can't change events with an exception. Name the ones to change.", status="none")
     events = _targets(desk, args, elsewhere)
-    if not args.model_dump(exclude=set(Target.model_fields), exclude_defaults=True):
+    if not (unwanted(desk) or args.model_dump(exclude=set(Target.model_fields), exclude_defaults=True)):
         picked = {} if events[1:] else {"picked": handle(event_card(desk.say, events[0]))}
         return Question(text=f"When should “{events[0].title}” move to?", field="to", arguments=picked)
     if len({event.id for event in events}) < len(events):
@@ -120,10 +132,10 @@ def _changed(desk: Desk, args: Change, old: Event) -> Proposal | None:
         title=tidy(args.name) or old.title,
         start=start,
         end=end,
-        place=tidy(args.place) or old.place,
-        rule=when.full_rule or old.rule,
+        place="" if unwanted(desk) == "place" else tidy(args.place) or old.place,
+        rule=_new_rule(when, old),
         calendar=calendar_named(desk, args.calendar) or old.calendar,
-        alerts=alerts_from(args.alert) if args.alert else old.alerts,
+        alerts=() if unwanted(desk) == "alert" else alerts_from(args.alert) if args.alert else old.alerts,
     )
     if new == old:
         return None
@@ -142,6 +154,13 @@ def _changed(desk: Desk, args: Change, old: Event) -> Proposal | None:
         changes=changes,
         remark=remark(desk, new, series=scope != "one", ignoring=old.id) if retimed else "",
     )
+
+
+def _new_rule(when: When, old: Event) -> str:
+    """A new pattern keeps the old one's last day, unless it has an end of its own."""
+    ending = re.search(r";UNTIL=\w+", old.rule)
+    keeps = when.rule and ending and not re.search("UNTIL|COUNT", when.full_rule)
+    return (when.full_rule + ending[0] if ending and keeps else when.full_rule) or old.rule
 
 
 def _new_time(desk: Desk, args: Change, old: Event) -> When:
@@ -199,6 +218,10 @@ def _new_end(desk: Desk, phrase: str, start: Moment, end: Moment) -> Moment:
 
 def delete(desk: Desk, args: Target) -> Results:
     """Delete an event: one occurrence, the following ones or the series."""
+    if unwanted(desk):
+        return change(desk, Change(**args.model_dump()))
+    if spared(desk):
+        return clear(desk, Clear(when=args.on))
     elsewhere: dict[str, tuple[str, dict[str, object]]] = {
         "reminders": ("delete", {"title": args.event}),
         "notes": ("delete", {"note": args.phrase}),
@@ -232,6 +255,8 @@ class Clear(Arguments):
 
 def clear(desk: Desk, args: Clear) -> Results:
     """Delete every event in a range, or every one that matches `event`."""
+    if args.event and args.event in spared(desk):
+        args = args.model_copy(update={"event": ""})
     if not (args.when or args.event):
         return Question(text="Which day or days should I clear?", field="when")
     span = timing.period(desk, timing.read(desk, args.when, "when"))
@@ -249,7 +274,7 @@ def clear(desk: Desk, args: Clear) -> Results:
         events = [event for event in events if event.title in named]
     elif args.event and not is_plural(args.event):
         events = [event for event in events if not event.all_day]  # "my meetings" spares a birthday
-    if not events:
+    if not (events := without_spared(desk, events, lambda event: event.title)):
         return Reply(text="There is nothing to clear, so nothing was changed.", status="none")
     if args.when:
         return _deletion(desk, events, "one")

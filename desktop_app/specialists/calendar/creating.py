@@ -36,7 +36,7 @@ class Create(Arguments):
 
 def create(desk: Desk, args: Create) -> Results:
     """Add an event. `slot` picks a free slot that was offered, and `same` copies the last event."""
-    title = tidy(" ".join(args.title))
+    title, slot = tidy(" ".join(args.title)), _slot(desk, args.slot)
     model = next(iter(finding.events(desk, "").sure), None) if args.same else None
     if not (title := title or (model.title if model else "")):
         return Question(text="What should I call the event?", field="title")
@@ -44,7 +44,7 @@ def create(desk: Desk, args: Create) -> Results:
     when = timing.suited(finding.when_or_event(desk, args.when, "when"), title, seven_is_evening=True)
     if model:
         when = _completed(when, model.start, length(model.start, model.end))
-    elif (slot := _slot(desk, args.slot)) and (args.slot or not when.day):
+    elif slot and (args.slot or not when.day):
         when = _completed(when, *slot)
     start, end = _times(desk, when, title)
     calendar = calendar_named(desk, args.calendar) or (model and model.calendar)
@@ -78,7 +78,9 @@ def _slot(desk: Desk, phrase: str) -> tuple[Moment, timedelta] | None:
         span = timing.period(desk, asked, default=day_of(desk.data.clock.parse(offered[0].at)))
         cards = [card for card in cards if desk.data.clock.parse(card.at) >= span.start]
     if not cards:
-        raise timing.again("That isn't one of the free slots. When should it be?", "slot")
+        raise Early(
+            Question(text="That isn't one of the free slots. When should it be?", field="when", arguments={"slot": ""})
+        )
     minutes, start = handle(cards[0]).split()
     return desk.data.clock.parse(start), timedelta(minutes=int(minutes))
 

@@ -49,6 +49,8 @@ class Agenda(Arguments):
 def agenda(desk: Desk, args: Agenda) -> Results:
     """List the events of a day or a range."""
     when = finding.when_or_event(desk, args.when, "when")
+    if when.day and (when.day - desk.now.date()).days > 300:  # asked on the 10th, "March 9" is yesterday
+        when = timing.read(desk, args.when, "when", past=True)
     if not when.day and (when.length or not args.when):
         ahead = when.length or timedelta(days=7)
         when = replace(when, day=desk.now.date(), last_day=(desk.now + ahead).date() - timing.DAY * (not when.length))

@@ -49,6 +49,7 @@ class Canvas(QWidget):
         self.first, self.days = backend.clock.today(), 7
         self.events: Sequence[Event] = ()
         self.selected: Event | None = None
+        self.draft: tuple[Moment, Moment] | None = None  # of a new event that is in the editor
         self._drag: _Drag | None = None
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -103,7 +104,7 @@ class Canvas(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("surface"))
-            self.paint(painter, self._drag.span if self._drag else None)
+            self.paint(painter, self._drag.span if self._drag else self.draft)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

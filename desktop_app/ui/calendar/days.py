@@ -151,6 +151,6 @@ class Strip(DayGrid):
         right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         middle = area.center().x() + 1
         draw_text(
-            painter, QRectF(area.left(), 2, middle - area.left(), 22), tr(DAYS[day.weekday()][:3]), "muted", right
+            painter, QRectF(area.left(), 2, middle - area.left() - 2, 22), tr(DAYS[day.weekday()][:3]), "muted", right
         )
         self.paint_number(painter, QRectF(middle + 2, 2, 22, 22), day, "text")

@@ -1,13 +1,14 @@
 """The event editor."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from typing import cast
 from zoneinfo import ZoneInfo, available_timezones
 
-from PySide6.QtCore import QDate, Qt, QTime
-from PySide6.QtWidgets import QCheckBox, QCompleter, QDateEdit, QLineEdit, QTimeEdit
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from desktop_app.ui import phrases
 from desktop_app.ui.backend import Backend, Operation
@@ -18,6 +19,7 @@ from integrations.calendar.editing import Details, Scope
 from integrations.calendar.events import Event
 from integrations.calendar.records import Collection
 from integrations.clock import Moment, day_of
+from integrations.store import update
 
 DAY = timedelta(days=1)
 
@@ -31,27 +33,41 @@ def deletion(event: Event, scope: Scope) -> Operation:
 
 
 class _When:
-    """A day beside a time of day."""
+    """A day beside a time of day, both typed in words."""
 
-    def __init__(self, name: str) -> None:
-        self.day, self.clock = QDateEdit(), QTimeEdit()
-        self.day.setCalendarPopup(True)
+    def __init__(self, backend: Backend, field: str, name: str) -> None:
+        self.backend, self.field = backend, field
+        self.day, self.clock = QLineEdit(), QLineEdit()
         self.clock.setAccessibleName(name)
         self.clock.setFixedWidth(92)
+        self.shown = datetime.combine(backend.clock.today(), time.min)
 
     def get(self) -> datetime:
-        return datetime.combine(cast(date, self.day.date().toPython()), cast(time, self.clock.time().toPython()))
+        say, day, clock = self.backend.say, self.shown.date(), self.shown.time()
+        if self.day.text() != phrases.written(say, day):
+            if not (typed := phrases.when_in(say, self.field, self.day.text()).day):
+                raise Invalid(self.field, tr("Enter a day, such as “Friday” or “March 15”."))
+            day = typed
+        if self.clock.text() != say.time(clock) and not self.clock.isHidden():
+            hour = re.sub(r"^(\d):", r"0\1:", self.clock.text()) if not say.settings.twelve_hours else self.clock.text()
+            if not (start := phrases.when_in(say, self.field, f"at {hour}").start):
+                raise Invalid(self.field, tr("Enter a time, such as “3pm” or “15:30”."))
+            clock = start
+        return datetime.combine(day, clock)
 
     def put(self, moment: datetime) -> None:
-        self.day.setDate(QDate(moment.year, moment.month, moment.day))
-        self.clock.setTime(QTime(moment.hour, moment.minute))
+        self.shown = moment.replace(tzinfo=None, second=0)
+        self.day.setText(phrases.written(self.backend.say, moment.date()))
+        self.clock.setText(self.backend.say.time(moment))
 
 
 class EventEditor(Panel):
+    opened = Signal(object)
+
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         form = self.form
-        self.start, self.end = _When(tr("Start time")), _When(tr("End time"))
+        self.start, self.end = _When(backend, "start", tr("Start time")), _When(backend, "end", tr("End time"))
         self.title = form.add("title", tr("Title"), QLineEdit())
         self.scope = form.add("scope", tr("Apply to"), choice(scopes()))
         form.add("start", tr("Starts"), self.start.day, self.start.clock)
@@ -65,10 +81,9 @@ class EventEditor(Panel):
         self.zone = form.add("zone", tr("Time zone"), QLineEdit())
         self.notes = form.add("notes", tr("Notes"), text_area(3))
         self.all_day.toggled.connect(self._show_times)
-        self.start.day.dateChanged.connect(self._start_moved)
-        self.start.clock.timeChanged.connect(self._start_moved)
+        self.start.day.editingFinished.connect(self._start_moved)
+        self.start.clock.editingFinished.connect(self._start_moved)
         self.zone.textEdited.connect(self._offer_zones)
-        self._last_start = self.start.get()
 
     def edit(self, event: Event) -> None:
         """An event with no id is a new one."""
@@ -78,6 +93,8 @@ class EventEditor(Panel):
         )
 
     def _fill(self, found: tuple[Event, Details, list[Collection]]) -> None:
+        if not self.may_leave():
+            return
         event, details, calendars = found
         say = self.backend.say
         self._event, self._details = event, details
@@ -85,8 +102,6 @@ class EventEditor(Panel):
             details.zone if isinstance(details.zone, ZoneInfo) and details.zone.key != "UTC" else say.clock.zone
         )
         for when, moment in ((self.start, event.start), (self.end, event.end - DAY * event.all_day)):
-            when.day.setDisplayFormat("ddd d MMM yyyy" if say.settings.day_first else "ddd, MMM d, yyyy")
-            when.clock.setDisplayFormat("h:mm AP" if say.settings.twelve_hours else "HH:mm")
             usual = time(min(say.settings.day_starts + (when is self.end), 23))
             when.put(moment.astimezone(self._zone) if isinstance(moment, datetime) else datetime.combine(moment, usual))
         self.title.setText(event.title)
@@ -102,16 +117,19 @@ class EventEditor(Panel):
         self._shown = self.start.get(), self.end.get(), event.all_day, str(self._zone)
         self._show_times()
         self.present(tr("Event") if event.id else tr("New event"), stored=bool(event.id))
+        self.opened.emit(event)
 
     def _show_times(self) -> None:
         for widget in (self.start.clock, self.end.clock, self.form.blocks["zone"]):
             widget.setVisible(not self.all_day.isChecked())
 
     def _start_moved(self) -> None:
-        """The end follows, so that the length stays."""
-        by, self._last_start = self.start.get() - self._last_start, self.start.get()
-        with suppress(OverflowError):
-            self.end.put(self.end.get() + by)
+        """The end follows, so that the length stays. What cannot be read is left for Save to point out."""
+        with suppress(Invalid, OverflowError):
+            start = self.start.get()
+            if self.end.get() == self.end.shown:
+                self.end.put(self.end.shown + (start - self.start.shown))
+            self.start.put(start)
 
     def _offer_zones(self) -> None:
         if not self.zone.completer():
@@ -122,6 +140,7 @@ class EventEditor(Panel):
 
     def _times(self) -> tuple[Moment, Moment, tzinfo | None]:
         """Times that were not touched are returned as they were, so that they are not written back."""
+        self._start_moved()
         start, end, name = self.start.get(), self.end.get(), self.zone.text().strip()
         if (start, end, self.all_day.isChecked(), name) == self._shown:
             return self._event.start, self._event.end, None
@@ -153,7 +172,8 @@ class EventEditor(Panel):
         notes = self.notes.toPlainText()
         details, scope = Details(notes if notes != self._details.notes else None, zone), self._scope()
         if not old.id:
-            return lambda data: (tr("Scheduled: {}").format(title), data.editor.create(new, details)[0])
+            unhide = [update(new.calendar, hidden=False)] if new.calendar.hidden else []  # or it would seem to vanish
+            return lambda data: (tr("Scheduled: {}").format(title), [*unhide, *data.editor.create(new, details)[0]])
         if scope == "one" and (rule != old.rule or new.calendar != old.calendar):
             raise Invalid("scope", tr("The calendar and the repetition can only change for following or all events."))
         changed = new != old or details != Details()

@@ -18,6 +18,7 @@ from integrations.clock import Moment
 
 GUTTER = 56
 HOUR = 48  # pixels
+NARROWEST_TEXT = 24
 _TOP = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 _NOWHERE = Collection(kind="calendar", name="", colour="accent")
 
@@ -111,6 +112,8 @@ class Hours(Canvas):
         assert isinstance(event.start, datetime)
         assert isinstance(event.end, datetime)
         inner, say = area.adjusted(7, 2, -2, 0), self.backend.say
+        if inner.width() < NARROWEST_TEXT:
+            return
         painter.setFont(theme.font(0.86, bold=True))
         metrics, lines = painter.fontMetrics(), [""]
         for word in event.title[:200].split():

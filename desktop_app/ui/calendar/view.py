@@ -7,7 +7,7 @@ from functools import partial
 
 from dateutil.relativedelta import relativedelta
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCursor
+from PySide6.QtGui import QAction, QCursor
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from desktop_app.ui import collections_menu
@@ -88,7 +88,9 @@ class CalendarView(View):
             shortcut(canvas, "T", lambda: self.go(self.backend.clock.today()))
         for source in (self.strip, self.hours, self.month, self.agenda):
             source.opened.connect(self.editor.edit)
-            source.removed.connect(lambda event: self._with_scope(event, partial(deletion, event)))
+            source.removed.connect(lambda event: self._with_scope(event, tr("Delete"), partial(deletion, event)))
+        self.editor.opened.connect(self._mark_draft)
+        self.editor.closed.connect(lambda: self._mark_draft(None))
         self.hours.wants_visible.connect(lambda y: self.area.ensureVisible(0, y, 0, 60))
         morning = (self.backend.say.settings.day_starts - 1.3) * HOUR
         QTimer.singleShot(0, self, lambda: self.area.verticalScrollBar().setValue(int(morning)))
@@ -96,6 +98,11 @@ class CalendarView(View):
     def go(self, day: date) -> None:
         self.day = day
         self.reload()
+
+    def _mark_draft(self, event: Event | None) -> None:
+        for canvas in (self.hours, self.month):
+            canvas.draft = (event.start, event.end) if event and not event.id else None
+            canvas.select(None if canvas.draft else canvas.selected)
 
     def _zoom(self, day: date) -> None:
         self.day = day
@@ -158,9 +165,10 @@ class CalendarView(View):
     def _fill_picker(self, picks: QMenu) -> None:
         picks.clear()
         for one in self.calendars:
-            shown = picks.addAction(theme.swatch(one.colour if not one.hidden else "border"), literal(one.name))
-            shown.setCheckable(True)
-            shown.setChecked(not one.hidden)
+            shown = picks.addAction(
+                theme.swatch("border" if one.hidden else one.colour),
+                literal((tr("Show {}") if one.hidden else tr("Hide {}")).format(one.name)),
+            )
             shown.triggered.connect(partial(self._toggle, one))
         picks.addSeparator()
         if self.calendars:
@@ -213,13 +221,15 @@ class CalendarView(View):
             moved = replace(event, start=start, end=end)
             return lambda data: (label.format(event.title), data.editor.edit(event, moved, scope)[0])
 
-        self._with_scope(event, operation)
+        self._with_scope(event, self.backend.say.span(start, end), operation)
 
-    def _with_scope(self, event: Event, operation: Callable[[Scope], Operation]) -> None:
-        self.editor.hide()
+    def _with_scope(self, event: Event, heading: str, operation: Callable[[Scope], Operation]) -> None:
+        self.editor.dismiss()
         if not event.series:
             self.backend.act(operation("all"))
             return
         choices = {title: partial(self.backend.act, operation(scope)) for scope, title in scopes().items()}
         inside = self.rect().contains(self.mapFromGlobal(QCursor.pos()))
-        menu(self, choices).popup(QCursor.pos() if inside else self.mapToGlobal(self.rect().center()))
+        asking = menu(self, choices)
+        asking.insertAction(asking.actions()[0], QAction(literal(f"{heading}:"), asking, enabled=False))
+        asking.popup(QCursor.pos() if inside else self.mapToGlobal(self.rect().center()))

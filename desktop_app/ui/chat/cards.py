@@ -12,7 +12,7 @@ from desktop_app.swarm import Called, Card, Handed, Proposal, Question, Reply, S
 from desktop_app.ui.brain import Brain
 from desktop_app.ui.kit.chart import ChartView
 from desktop_app.ui.kit.widgets import Action, Elided, Glyph, button, column, frame, label, row, tr
-from desktop_app.wording import Wording, dotted
+from desktop_app.wording import Wording
 
 FIRST_CARDS = 8
 BUBBLE_WIDTH = 480
@@ -28,6 +28,7 @@ ICONS = {
     "undo": "undo",
     "more": "more",
 }
+_CHOICES = {"scope", "same", "tense", "only", "priority", "kind"}
 _OPENED = {"event", "series", "slot", "reminder", "list", "note", "workout", "serving", "sleep", "soreness"}
 
 
@@ -54,6 +55,7 @@ class CardView(QFrame):
                 if not role:
                     line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         if card.chart:
+            lines.addSpacing(6)
             lines.addWidget(chart := ChartView(card.title, 120))
             chart.plot(card.chart, say)
         mark = column(Glyph(ICONS.get(card.kind, "right"), card.colour or "muted"), None)
@@ -85,9 +87,11 @@ def bubble(text: str) -> QBoxLayout:
 
 def _task(handoff: Handed, steps: list[Entry]) -> str:
     """What the agent was asked to do: the handoff's note, and its calls in the user's own words."""
-    calls = [entry.step for entry in steps if isinstance(entry.step, Called) and entry.step.call]
-    words = [dotted(call.tool.capitalize(), *(text for _, text in call.call.arguments)) for call in calls if call.call]
-    return "; ".join(filter(None, [handoff.note, *words])) or tr("Passed on")
+    tasks = [handoff.note] * bool(handoff.note)
+    for call in (entry.step.call for entry in steps if isinstance(entry.step, Called) and entry.step.call):
+        words = ", ".join(text for key, text in call.arguments if key not in _CHOICES)
+        tasks.append(f"{call.tool}: {words}" if words else call.tool)
+    return f"· {'; '.join(tasks) or tr('chose a specialist')}"
 
 
 class RunView(QFrame):
@@ -116,6 +120,7 @@ class RunView(QFrame):
                             Glyph(ICONS.get(handoff.target, "chat"), "accent", 15),
                             name,
                             task,
+                            gap=5,
                             margins=(7, 0, 0, 0),
                             grow=task,
                         )
@@ -151,6 +156,8 @@ class RunView(QFrame):
         body = column(head, cards, gap=4)
         if isinstance(result, Proposal) and result.remark and not entry.undone:
             body.addLayout(row(label(result.remark, "muted"), margins=(7, 0, 0, 2)))
+        if isinstance(result, Question) and self.open:
+            head.addWidget(button(tr("Never mind"), partial(self.brain.choose, entry.id, None), "link"))
         if entry.waiting:
             approve = button(tr("Approve"), partial(self.brain.decide, entry.id, approved=True), "primary")
             refuse = button(tr("Cancel"), partial(self.brain.decide, entry.id, approved=False))

@@ -10,7 +10,8 @@ from desktop_app.specialists import fitness_cards as shown
 from desktop_app.swarm import Card, Chart
 from desktop_app.ui.backend import Backend
 from desktop_app.ui.chat.cards import CardView
-from desktop_app.ui.fitness.logs import LOGS, LogView
+from desktop_app.ui.fitness.log_view import LogView
+from desktop_app.ui.fitness.logs import LOGS
 from desktop_app.ui.kit.chart import ChartView
 from desktop_app.ui.kit.forms import choice, select
 from desktop_app.ui.kit.view import View
@@ -49,7 +50,7 @@ class Overview(View):
             "sleep": (tr("Sleep"), tr("Log a night, or drop in an export from your watch.")),
             "hrv": (tr("HRV and your usual range"), tr("Drop in an export from Apple Health, Fitbit, Oura or WHOOP.")),
             "volume": (tr("Training volume by week"), tr("Say “bench 3x8 at 60” in the chat.")),
-            "progress": (tr("Progress"), tr("Log an exercise to follow it here.")),
+            "progress": (tr("Best of each day"), tr("Log an exercise to follow it here.")),
             "kcal": (tr("Calories and your goal"), tr("Say “two eggs and toast” in the chat.")),
         }
         self.charts = {name: ChartView(title, 150, hint) for name, (title, hint) in texts.items()}

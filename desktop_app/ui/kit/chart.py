@@ -49,7 +49,7 @@ class ChartView(QWidget):
         )
 
     def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(46, 8, -4, -20)
+        return QRectF(self.rect()).adjusted(66, 8, -4, -20)
 
     def _slot(self) -> int:
         """The days that one bar stands for."""
@@ -86,10 +86,10 @@ class ChartView(QWidget):
 
         for tick in ticks:
             painter.fillRect(QRectF(area.left(), round(height(tick)), area.width(), 1), theme.colour("line"))
-            draw_text(painter, QRectF(0, height(tick) - 8, area.left() - 6, 16), number(tick), "muted", RIGHT)
+            name = number(tick) + f" {chart.unit}" * (tick == ticks[-1])
+            draw_text(painter, QRectF(0, height(tick) - 8, area.left() - 6, 16), name, "muted", RIGHT)
         below = QRectF(area.left(), area.bottom() + 4, area.width(), 16)
         draw_text(painter, below, say.date(date.fromordinal(self._days[0])), "muted", LEFT)
-        draw_text(painter, below, chart.unit, "muted", Qt.AlignmentFlag.AlignCenter)
         draw_text(painter, below, say.date(date.fromordinal(self._days[-1])), "muted", RIGHT)
         if chart.band:
             band = QRectF(QPointF(area.left(), height(chart.band[1])), QPointF(area.right(), height(chart.band[0])))

@@ -5,8 +5,19 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+from shiboken6 import isValid
 
 from desktop_app.ui.backend import Backend, Operation
 from desktop_app.ui.kit import theme
@@ -109,22 +120,28 @@ class Form(QFrame):
 class Panel(QFrame):
     """An editor beside a view. Subclasses say what saving and deleting do."""
 
+    closed = Signal()
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.backend, self.form, self.heading = backend, Form(), label(role="heading")
         self.save_button = button(tr("Save"), self.save, "primary")
         self.delete_button = button(tr("Delete"), lambda: self._do(self.deleting), "danger")
         self._busy = False
+        self._untouched: list[object] = []  # the fields as they were shown, or when the user was last warned
+        self._came_from: QWidget | None = None
+        self.warning = label(tr("Not saved yet. Save it, or do that again to discard it."), "error")
+        self.warning.setContentsMargins(16, 0, 16, 0)
         self._area = scrolling(frame(column(self.form, None, margins=(16, 0, 16, 0))))
         top = row(
-            self.heading, button(tr("Close"), self.hide, "icon", "close"), margins=(16, 12, 10, 0), grow=self.heading
+            self.heading, button(tr("Close"), self.dismiss, "icon", "close"), margins=(16, 12, 10, 0), grow=self.heading
         )
         bottom = row(self.delete_button, None, self.save_button, margins=(16, 0, 16, 12))
-        self.setLayout(column(top, self._area, bottom, grow=self._area))
+        self.setLayout(column(top, self._area, self.warning, bottom, grow=self._area))
         self.setObjectName("panel")
         self.setFixedWidth(PANEL_WIDTH)
         self.hide()
-        shortcut(self, "Escape", self.hide)
+        shortcut(self, "Escape", self.dismiss)
         shortcut(self, "Ctrl+Return", self.save)
 
     def saving(self) -> Operation:
@@ -138,9 +155,36 @@ class Panel(QFrame):
         self.heading.setText(heading)
         self.delete_button.setVisible(stored)
         self.form.complain(None)
+        self.warning.hide()
+        self._untouched = self._contents()
+        if not self.isAncestorOf(focused := QApplication.focusWidget() or self):
+            self._came_from = focused
         self.show()
         self._area.verticalScrollBar().setValue(0)
         next(iter(self.form.widgets.values())).setFocus()
+
+    def _contents(self) -> list[object]:
+        properties = ("text", "plainText", "currentText", "checked")
+        kinds = (QLineEdit, QPlainTextEdit, QComboBox, QCheckBox)
+        return [one.property(name) for kind in kinds for one in self.form.findChildren(kind) for name in properties]
+
+    def may_leave(self) -> bool:
+        """False, with a warning, the first time that leaving would lose what was typed."""
+        if self.isHidden() or self._contents() == self._untouched:
+            return True
+        self._untouched = self._contents()
+        self.warning.show()
+        return False
+
+    def dismiss(self) -> None:
+        if self.may_leave():
+            self._close()
+
+    def _close(self) -> None:
+        if self.isAncestorOf(QApplication.focusWidget() or self) and self._came_from and isValid(self._came_from):
+            self._came_from.setFocus()
+        self.hide()
+        self.closed.emit()
 
     def save(self) -> None:
         self._do(self.saving)
@@ -165,6 +209,7 @@ class Panel(QFrame):
     def _finished(self, error: Exception | None) -> None:
         self._busy = False
         self.form.complain(error)
-        self.setVisible(bool(error))
-        if error and (focused := self.focusWidget()):
+        if not error:
+            self._close()
+        elif focused := self.focusWidget():
             self._area.ensureWidgetVisible(focused)

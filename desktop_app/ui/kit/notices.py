@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from desktop_app.ui.kit.widgets import Action, Glyph, button, column, discard, label, row, tr
 
-TOAST_MS = 7000
+TOAST_MS, GUARD_MS = 7000, 700
 
 
 class Notice(QFrame):
@@ -32,6 +32,11 @@ class Notice(QFrame):
             )
         )
         self.bar.setVisible(progress)
+        # A click that was meant for whatever stood here a moment ago must not press these.
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        QTimer.singleShot(
+            GUARD_MS, self, lambda: self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, False)
+        )
 
     def _chosen(self, action: Action) -> None:
         discard(self)
@@ -61,6 +66,7 @@ class Toast(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("floating")
+        self.clearance = 0  # pixels to leave free below it
         self.text = label(wrap=False)
         self._action: Action | None = None
         self.button = button(tr("Undo"), self._chosen, "link")
@@ -80,7 +86,7 @@ class Toast(QFrame):
         self.button.setVisible(bool(action))
         self.show()
         self.adjustSize()
-        self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 92)
+        self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - self.clearance)
         self.raise_()
         self._timer.start()
 

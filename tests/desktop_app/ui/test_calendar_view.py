@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QPoint, QTime
+from PySide6.QtCore import QPoint
 
 from desktop_app.ui.calendar import layout
 from integrations.calendar.events import Event
@@ -76,10 +76,10 @@ def test_the_editor_says_what_is_wrong_and_keeps_what_was_typed(ui, view, world)
     ui.pick(view.agenda, "Optician")
     editor = view.editor
     editor.notes.setPlainText("Bring glasses")
-    editor.end.clock.setTime(QTime(8, 0))
+    ui.type(editor.end.clock, "8am")
     ui.press("Save")
     assert editor.form.errors["end"].text() == "The end is before the start."
-    editor.end.clock.setTime(QTime(16, 0))
+    ui.type(editor.end.clock, "4")
     for field, box, wrong, right in (
         ("zone", editor.zone, "Nowhere", "Europe/London"),
         ("repeat", editor.repeat.lineEdit(), "whenever", "every week until March 25"),
@@ -98,7 +98,7 @@ def test_the_editor_says_what_is_wrong_and_keeps_what_was_typed(ui, view, world)
 
 def test_a_calendar_can_be_hidden(ui, view):
     view.picker.menu().popup(view.picker.mapToGlobal(QPoint()))
-    ui.choose("Work")
+    ui.choose("Hide Work")
     assert {event.calendar.name for event in view.hours.events} == {"Personal"}
 
 
@@ -115,3 +115,13 @@ def test_events_never_cover_each_other(spans):
         assert a.bottom <= b.top or b.bottom <= a.top or a.right <= b.left or b.right <= a.left
     for a, b in ((a, b) for a in bars for b in bars if a is not b):
         assert a.lane != b.lane or a.last < b.first or b.last < a.first
+
+
+def test_the_end_follows_a_typed_start_and_typing_is_not_lost_by_one_escape(ui, view, world):
+    ui.click(view.hours, area(view.hours, "Optician").center())
+    ui.type(view.editor.start.day, "3/15")
+    ui.type(view.editor.start.clock, "10:30")
+    ui.keys("Escape")
+    assert (view.editor.isVisible(), "Not saved yet" in ui.text()) == (True, True)
+    ui.press("Save")
+    assert (times(world, "Optician"), view.hours.hasFocus()) == ([(at(15, 10, 30), at(15, 11, 30))], True)

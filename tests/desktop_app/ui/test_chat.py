@@ -24,7 +24,7 @@ def test_a_typed_request_becomes_an_event_on_a_card_with_undo(talking, world):
     say(talking, "Schedule a team lunch for Friday at noon")
     assert starts(world, "Team lunch") == [at(12, 12)]
     assert "Fri, Mar 12, 12:00–1:00 PM" in talking.text()
-    assert "Create · team lunch" in talking.text()
+    assert "create: team lunch" in talking.text()
     talking.press("Undo")
     assert starts(world, "Team lunch") == []
     talking.press("Redo")

@@ -228,3 +228,8 @@ def test_controls_have_names_and_labels_are_plain(ui):
     ours = [one for kind in kinds for one in ui.window.centralWidget().findChildren(kind) if one.window() is ui.window]
     assert [one for one in ours if not one.accessibleName() and not isinstance(one.parent(), kinds)] == []
     assert {label.textFormat() for label in ui.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+
+
+def test_a_typed_reminder_takes_the_date_that_it_ends_with(ui, world):
+    ui.type(ui.go("reminders").entry, "Ring the vet tomorrow at 5pm", enter=True)
+    assert reminder(world, "Ring the vet").due == at(11, 17)
