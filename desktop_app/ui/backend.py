@@ -26,6 +26,7 @@ class Backend(QObject):
     ticked = Signal()  # several times a second, for whatever watches the wall clock
     committed = Signal(str, int)
     said = Signal(str)
+    editing = Signal(bool)  # whether an editor is open beside the view
     failed = Signal(str)
     reveal = Signal(str, str, str)  # a card's kind, key and time
 

@@ -22,6 +22,7 @@ from desktop_app.ui.palette import Palette
 from desktop_app.ui.quick import QuickEntry
 from desktop_app.ui.sidebar import Sidebar
 
+ROOMY = 1050  # in a narrower window, the sidebar gives way to an editor
 _HOMES = {
     "chat": ("chat",),
     "calendar": ("event", "series", "slot"),
@@ -69,6 +70,7 @@ class Window(QMainWindow):
         backend = self.backend
         backend.changed.connect(self._apply_theme)
         backend.reveal.connect(self._reveal)
+        backend.editing.connect(self._make_room)
         backend.said.connect(self.toast.say)
         backend.failed.connect(self._complain)
         backend.committed.connect(
@@ -109,6 +111,9 @@ class Window(QMainWindow):
 
     def _apply_theme(self) -> None:
         theme.apply(self.backend.say.settings.theme)
+
+    def _make_room(self, editing: bool) -> None:
+        self.sidebar.setHidden(editing and self.width() < ROOMY)
 
     def _complain(self, message: str) -> None:
         if not any(notice.text.text() == message for notice in self.notices.shown):
