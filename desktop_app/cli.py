@@ -8,21 +8,21 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from desktop_app import keeping
+from desktop_app.console import Options, open_data, say
 from integrations.errors import UserError
 from models.protocol import ModelError
 
 if TYPE_CHECKING:
     from desktop_app.assistant import Assistant
     from desktop_app.chat.runs import Run
-    from integrations.userdata import UserData
     from models.catalogue import Entry
 
 ASK_CHAT = "command-line"  # one chat for every `ask`, so that the next one can answer a question
-Options = argparse.Namespace
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     for sub in (install, path):
         sub.add_argument("name", metavar="NAME")
+    keeping.register(command)
     return parser
 
 
@@ -69,13 +70,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the model's cores
+    os.umask(0o077)  # whatever Retinue writes is for its owner alone
     options = _parser().parse_args(arguments)
     try:
         return int(options.command(options))
     except (UserError, ModelError) as error:
         print(error, file=sys.stderr)
     except sqlite3.DatabaseError as error:
-        print(f"Your data could not be read: {error}.", file=sys.stderr)
+        print(f"Your data could not be read: {error}. `retinue restore` brings back a backup.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -86,16 +88,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "Something went wrong inside Retinue. The details are in retinue.log, in its data folder.", file=sys.stderr
         )
     return 1
-
-
-@contextmanager
-def _data() -> Iterator["UserData"]:
-    from desktop_app.logs import log_to
-    from integrations.userdata import UserData
-
-    with closing(UserData()) as data:
-        log_to(data.home)
-        yield data
 
 
 @contextmanager
@@ -130,16 +122,14 @@ def _assistant() -> Iterator["Assistant"]:
         loading = loader.submit(host.prepare, [])
         from desktop_app.assistant import Assistant
     loading.result()
-    with _data() as data:
+    with open_data() as data:
         data.note_search.embed = host.embed
         yield Assistant(data, host)
 
 
 def _print(run: "Run", options: Options) -> None:
     fields = {"reply": run.reply, "status": run.status, "agents": run.agents, "ms": round(run.ms or 0, 1)}
-    # Imported text must not be able to send escape sequences to a terminal.
-    plain = "".join(c for c in run.reply if c.isprintable() or c in "\n\t\u200d\xa0")
-    print(json.dumps(fields) if options.json else plain, flush=True)
+    say(json.dumps(fields) if options.json else run.reply)
 
 
 def _window(options: Options) -> int:
@@ -172,7 +162,7 @@ def _undo(options: Options) -> int:
     """Take back the latest change, or make it again."""
     from desktop_app.chat.undo import step_back
 
-    with _data() as data:
+    with open_data() as data:
         print(step_back(data.store, forward=options.forward))
     return 0
 
@@ -182,7 +172,7 @@ def _import(options: Options) -> int:
     from integrations.importers.batch import Options as Choices
     from integrations.importers.run import import_paths
 
-    with _data() as data:
+    with open_data() as data:
         with _bar() as progress:
             report = import_paths(data, options.paths, Choices(options.unit, options.dates), progress)
         if report.commit or not report.problems:
@@ -206,7 +196,7 @@ def _export(options: Options) -> int:
     """Write all data to a folder, as iCalendar, Markdown and CSV files."""
     from integrations.importers.export import export
 
-    with _data() as data:
+    with open_data() as data:
         print(f"Exported {export(data, options.folder)} files to {options.folder}.")
     return 0
 

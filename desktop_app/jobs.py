@@ -7,6 +7,8 @@ from pathlib import Path
 
 from integrations.clock import Clock
 from integrations.importers.batch import Options, Progress
+from integrations.store import backups
+from integrations.sync.engine import Tally
 from integrations.userdata import UserData
 
 
@@ -44,3 +46,15 @@ def install_models(progress: Progress, folder: Path | None) -> None:
     from models.install import install_all
 
     install_all(NEEDED, progress, folder)
+
+
+def sync(_progress: Progress, home: Path, clock: Clock) -> Tally:
+    from integrations.sync.accounts import sync_all
+
+    with closing(UserData(home, clock)) as data:
+        return sync_all(data)
+
+
+def back_up(_progress: Progress, home: Path) -> None:
+    with closing(UserData(home)) as data:
+        backups.daily(data.store.sql, data.store.path)

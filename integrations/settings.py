@@ -17,6 +17,7 @@ class Settings(BaseModel, frozen=True):
     event_minutes: int = Field(default=60, ge=5, le=1440)
     day_starts: int = Field(default=9, ge=0, le=23)  # free slots are looked for between these hours
     day_ends: int = Field(default=18, ge=1, le=24)
+    notes_folder: str = ""
     unload_minutes: int = Field(default=30, ge=1, le=1440)
 
     @classmethod

@@ -11,6 +11,7 @@ from integrations.calendar.alerts import Alerts
 from integrations.calendar.editing import Editor
 from integrations.calendar.events import Events
 from integrations.calendar.index import index_item
+from integrations.calendar.records import refuse_read_only
 from integrations.calendar.reminders import Reminders
 from integrations.clock import Clock
 from integrations.fitness.diet import Diet
@@ -20,6 +21,8 @@ from integrations.notes.notebook import Notebook
 from integrations.notes.search import Embed, NoteSearch
 from integrations.settings import Settings
 from integrations.store import Store
+
+DATABASE = "retinue.db"
 
 
 def home_folder() -> Path:
@@ -31,7 +34,7 @@ class UserData:
 
     def __init__(self, home: Path | None = None, clock: Clock | None = None, embed: Embed = lambda _: None) -> None:
         self.home, self.clock = home or home_folder(), clock or Clock()
-        self.store = Store(self.home / "retinue.db", self.clock, {"items": index_item})
+        self.store = Store(self.home / DATABASE, self.clock, {"items": index_item}, {"items": refuse_read_only})
         self.events = Events(self.store)
         self.editor = Editor(self.events)
         self.reminders = Reminders(self.store)

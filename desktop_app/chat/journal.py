@@ -37,11 +37,6 @@ class Journal:
         with self.store.transaction():
             self.sql.execute("UPDATE chats SET title = ? WHERE id = ?", [title, chat])
 
-    def delete(self, chat: str) -> None:
-        """The conversation goes. What it did to the user's data stays."""
-        with self.store.transaction():
-            self.sql.execute("DELETE FROM chats WHERE id = ?", [chat])
-
     def runs(self, chat: str, limit: int, before: int = 2**62) -> list[Run]:
         """The latest runs of a chat, oldest first."""
         return self._runs("chat = ? AND id < ? ORDER BY id DESC LIMIT ?", chat, before, limit)[::-1]

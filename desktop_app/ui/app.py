@@ -8,7 +8,7 @@ import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QThread, QTimer
+from PySide6.QtCore import QLockFile, Qt, QThread, QTimer
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QSystemTrayIcon
 
@@ -20,8 +20,8 @@ from desktop_app.ui.window import Window
 from desktop_app.ui.workers import for_user
 from integrations.clock import Clock
 from integrations.errors import UserError
-from integrations.store import stable_id
-from integrations.userdata import UserData, home_folder
+from integrations.store import backups, stable_id
+from integrations.userdata import DATABASE, UserData, home_folder
 from models.catalogue import QUICK
 
 
@@ -45,7 +45,7 @@ def run(*, quick: bool, tray: bool, demo: bool) -> int:
 
                 with closing(UserData(home, clock)) as data:
                     fill(data)
-            window = Window(Backend(home, clock))
+            window = Window(_open(home, clock))
         except UserError as error:
             QMessageBox(QMessageBox.Icon.Critical, "Retinue", str(error)).exec()
             return 1
@@ -55,7 +55,25 @@ def run(*, quick: bool, tray: bool, demo: bool) -> int:
         tune()
         QTimer.singleShot(50, window.warm_up if QUICK.path.exists() else window.chores.install)
         QTimer.singleShot(1500, window.build_ahead)
+        QTimer.singleShot(2500, window.syncing.start)
         return app.exec()
+
+
+def _open(home: Path, clock: Clock) -> Backend:
+    try:
+        return Backend(home, clock)
+    except backups.Damaged as damage:
+        latest = next(iter(backups.listed(home / DATABASE)), None)
+        box = QMessageBox(QMessageBox.Icon.Warning, "Retinue", str(damage), QMessageBox.StandardButton.Close)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        mend = box.addButton(
+            tr("Restore the backup") if latest else tr("Start afresh"), QMessageBox.ButtonRole.AcceptRole
+        )
+        box.exec()
+        if box.clickedButton() is not mend:
+            raise SystemExit(1) from damage
+        backups.restore(home / DATABASE, latest)
+        return Backend(home, clock)
 
 
 def tune() -> None:

@@ -36,7 +36,7 @@ class Backend(QObject):
         self.open_data = partial(UserData, home, clock)
         self._watched = self.open_data()  # only ever asked what has changed, which never waits for a writer
         self.say = Wording(clock, self._watched.settings)
-        self.reader, self.writer, self._scout = (Worker(self.open_data) for _ in range(3))
+        self.reader, self.writer, self._scout, self.errand = (Worker(self.open_data) for _ in range(4))
         self._wanted: dict[object, object] = {}
         self._stamp, (self._data_state, self._chat_state) = self._current_stamp(), self._states()
         self._timer = QTimer(self, interval=POLL_MS)
@@ -48,7 +48,7 @@ class Backend(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        for worker in (self.reader, self.writer, self._scout):
+        for worker in (self.reader, self.writer, self._scout, self.errand):
             worker.close()
         self._watched.close()
 
@@ -74,6 +74,10 @@ class Backend(QObject):
             self.poll()
 
         self.writer.submit(task, finished, failed or self.complain)
+
+    def slowly(self, task: Callable[[UserData], T], done: Callable[[T], object], failed: Failed) -> None:
+        """For what may wait on a server or a disk, and must not hold up edits."""
+        self.errand.submit(task, done, failed)
 
     def act(self, operation: Operation, done: Callable[[], object] | None = None, failed: Failed | None = None) -> None:
         """Commit an operation's changes, and offer Undo."""

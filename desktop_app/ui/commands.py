@@ -52,6 +52,7 @@ def commands(window: "Window") -> list[Command]:
         Command(file, tr("Import files…"), chores.pick_import, standard.Open),
         Command(file, tr("Import a folder…"), chores.pick_import_folder),
         Command(file, tr("Export everything…"), chores.pick_export),
+        Command(file, tr("Sync now"), window.syncing.now, "F5"),
         Command(file, tr("Quit"), window.quit, "Ctrl+Q"),
         Command(edit, tr("Undo"), backend.step_back, standard.Undo),
         Command(edit, tr("Redo"), partial(backend.step_back, forward=True), "Ctrl+Shift+Z"),

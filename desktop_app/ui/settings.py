@@ -12,6 +12,8 @@ from desktop_app.ui.chores import Chores
 from desktop_app.ui.kit.forms import checking, choice, number_in, select
 from desktop_app.ui.kit.view import View
 from desktop_app.ui.kit.widgets import button, centred, column, frame, label, row, scrolling, tr
+from desktop_app.ui.sync_settings import SyncSettings
+from desktop_app.ui.syncing import Syncing
 from desktop_app.wording import DAYS, duration
 from integrations.calendar.records import Collection
 from integrations.store import Change
@@ -22,7 +24,7 @@ CONTROL_WIDTH = 190
 
 
 class SettingsView(View):
-    def __init__(self, backend: Backend, chores: Chores) -> None:
+    def __init__(self, backend: Backend, chores: Chores, syncing: Syncing) -> None:
         super().__init__(backend)
         self.choices: dict[str, QComboBox] = {}
         self.goals: dict[str, QLineEdit] = {}
@@ -33,7 +35,8 @@ class SettingsView(View):
         self.models = {entry.name: label(role="muted", wrap=False) for entry in NEEDED}
         self.install = button(tr("Download"), chores.install)
         self.from_folder = button(tr("Use a folder…"), chores.install_from_folder)
-        sections = {
+        self.sync = SyncSettings(backend, syncing)
+        sections: dict[str, list[QFrame]] = {
             tr("Appearance"): [
                 self._choice(
                     "theme", tr("Theme"), {"system": tr("As the system"), "light": tr("Light"), "dark": tr("Dark")}
@@ -64,6 +67,7 @@ class SettingsView(View):
                 ),
                 frame(row(None, self.from_folder, self.install)),
             ],
+            tr("Sync and backups"): [self.sync],
             tr("Your data"): [
                 self._line(
                     str(backend.home),

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QButtonGroup, QFrame
 
 from desktop_app.chat.journal import Chat, Journal
 from desktop_app.ui.backend import Backend
+from desktop_app.ui.kit import theme
 from desktop_app.ui.kit.naming import ask_name
 from desktop_app.ui.kit.rows import Row, RowList
-from desktop_app.ui.kit.widgets import button, column, label, line_edit, menu, row, shortcut, tr
+from desktop_app.ui.kit.widgets import button, column, label, line_edit, menu, row, shortcut, tip, tr
+from integrations.store.erasing import erase_chats
 
 
 class Sidebar(QFrame):
@@ -38,9 +40,23 @@ class Sidebar(QFrame):
             button(tr("New chat"), self.new_chat.emit, "icon", "add"),
             margins=(10, 0, 0, 0),
         )
+        self.sync_button = button(tr("Sync now"), role="nav", icon="sync")
+        self.sync_button.hide()
         *top, last = self.buttons.values()
         self.setLayout(
-            column(*top, 10, heading, self.search, 4, self.chats, last, gap=2, margins=(8, 12, 9, 8), grow=self.chats)
+            column(
+                *top,
+                10,
+                heading,
+                self.search,
+                4,
+                self.chats,
+                self.sync_button,
+                last,
+                gap=2,
+                margins=(8, 12, 9, 8),
+                grow=self.chats,
+            )
         )
         self.search.textChanged.connect(lambda: self.reload())
         self.chats.opened.connect(lambda chat: backend.reveal.emit("chat", chat.id, ""))
@@ -49,6 +65,13 @@ class Sidebar(QFrame):
         shortcut(self.chats, "F2", lambda: self.rename(self.chats.value) if self.chats.value else None)
         backend.chats_changed.connect(self.reload)
         self.reload()
+
+    def show_sync(self, state: str, problems: str) -> None:
+        self.sync_button.setVisible(bool(state))
+        self.sync_button.setText(f" {state}")
+        self.sync_button.setIcon(theme.icon("sync", "danger" if problems else "muted"))
+        self.sync_button.setToolTip(tip(problems or tr("Sync now")))
+        self.sync_button.setAccessibleDescription(problems)
 
     def mark(self, chat: str) -> None:
         self._current = chat
@@ -81,4 +104,4 @@ class Sidebar(QFrame):
         menu(self, {tr("Delete this chat for good"): partial(self.delete, chat)}).popup(place)
 
     def delete(self, chat: Chat) -> None:
-        self.backend.write(lambda data: Journal(data.store).delete(chat.id), lambda _: self.chat_deleted.emit(chat.id))
+        self.backend.write(lambda data: erase_chats(data.store, [chat.id]), lambda _: self.chat_deleted.emit(chat.id))

@@ -21,6 +21,7 @@ from desktop_app.ui.kit.widgets import column, frame, row, tr
 from desktop_app.ui.palette import Palette
 from desktop_app.ui.quick import QuickEntry
 from desktop_app.ui.sidebar import Sidebar
+from desktop_app.ui.syncing import Syncing
 
 ROOMY = 1050  # in a narrower window, the sidebar gives way to an editor
 _HOMES = {
@@ -43,6 +44,7 @@ class Window(QMainWindow):
         self.state = QSettings(str(backend.home / "window.ini"), QSettings.Format.IniFormat)
         self.notices, self.stack, self.sidebar = Notices(), QStackedWidget(), Sidebar(backend, VIEWS)
         self.chores, self.ringer = Chores(backend, self.notices), Ringer(backend, self.notices)
+        self.syncing = Syncing(backend, self.notices)
         self.chat = ChatView(self.brain)
         self.views: dict[str, Any] = {}
         self.current = "chat"
@@ -80,6 +82,8 @@ class Window(QMainWindow):
         self.sidebar.view_chosen.connect(self.turn_to)
         self.sidebar.new_chat.connect(partial(self.new, "chat"))
         self.sidebar.chat_deleted.connect(lambda chat: self.chat.new() if chat == self.chat.chat else None)
+        self.syncing.status.connect(self.sidebar.show_sync)
+        self.sidebar.sync_button.clicked.connect(self._sync_clicked)
         self.chat.switched.connect(self.sidebar.mark)
         self.chores.installed.connect(self.warm_up)
         self.chores.installed.connect(lambda: self.toast.say(tr("The assistant is ready.")))
@@ -111,6 +115,11 @@ class Window(QMainWindow):
 
     def _apply_theme(self) -> None:
         theme.apply(self.backend.say.settings.theme)
+
+    def _sync_clicked(self) -> None:
+        if problems := self.sidebar.sync_button.accessibleDescription():
+            self._complain(problems)
+        self.syncing.now()
 
     def _make_room(self, editing: bool) -> None:
         self.sidebar.setHidden(editing and self.width() < ROOMY)
@@ -149,7 +158,7 @@ class Window(QMainWindow):
             case "settings":
                 from desktop_app.ui.settings import SettingsView
 
-                return SettingsView(self.backend, self.chores)
+                return SettingsView(self.backend, self.chores, self.syncing)
         return self.chat
 
     def turn_to(self, name: str) -> None:
@@ -227,6 +236,7 @@ class Window(QMainWindow):
 
     def shut_down(self) -> None:
         self.chores.close()
+        self.syncing.close()
         self.ringer.close()
         self.brain.close()
         self.backend.close()

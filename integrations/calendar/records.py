@@ -1,10 +1,12 @@
 """Calendars and lists, and the items in them."""
 
+import sqlite3
+from itertools import chain, count
 from typing import ClassVar, Literal
 
 from integrations.errors import UserError
 from integrations.matching import key_words, match
-from integrations.store import Change, Record, Store, add, remove, update
+from integrations.store import Change, Conflict, Record, Store, add, remove, update
 
 Kind = Literal["calendar", "list"]
 COLOURS = ("#4f7df3", "#e8833a", "#2fa36b", "#c257c9", "#d9534f", "#1e9fb3", "#b8901f", "#7b6fe0")
@@ -57,10 +59,16 @@ class Collections:
 
     def default(self, preferred: str) -> Collection:
         """Where things go when the user names no place; not stored yet if there is none."""
-        found = self.store.get(Collection, preferred) or next(filter(None, map(self.exact, _USUAL[self.kind])), None)
+        locked = {id for (id,) in self.store.sql.execute(f"SELECT {self.kind} FROM links WHERE read_only")}
+        usable = [one for one in self.all() if one.id not in locked]
+        chosen = [one for one in usable if one.id == preferred]
+        usual = [one for name in _USUAL[self.kind] for one in usable if one.name.casefold() == name.casefold()]
         # An unnamed event fits the only calendar, but an unnamed reminder does not belong among the groceries.
-        only = self.all() if self.kind == "calendar" else []
-        return found or (only[0] if len(only) == 1 else self.new(_USUAL[self.kind][0]))
+        only = usable * (self.kind == "calendar" and len(usable) == 1)
+        return next(iter(chosen + usual + only), None) or self.new(self.free_name(_USUAL[self.kind][0]))
+
+    def free_name(self, name: str) -> str:
+        return next(one for one in chain([name], (f"{name} {n}" for n in count(2))) if not self.exact(one))
 
     def ensure(self, collection: Collection) -> list[Change]:
         return [] if self.store.get(Collection, collection.id) else [add(collection)]
@@ -77,3 +85,10 @@ def load_item(store: Store, id: str) -> Item:
     if not (item := store.get(Item, id)):
         raise UserError("That has been deleted in the meantime.")
     return item
+
+
+def refuse_read_only(sql: sqlite3.Connection, change: Change) -> None:
+    query = """SELECT name FROM links WHERE read_only
+        AND (?1 IN (calendar, list) OR (SELECT collection FROM items WHERE id = ?2) IN (calendar, list))"""
+    if found := sql.execute(query, [(change.after or {}).get("collection"), change.id]).fetchone():
+        raise Conflict(f"{found[0]} is read-only, so nothing was changed.")

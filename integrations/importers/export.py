@@ -2,18 +2,14 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
-from functools import cache
 from pathlib import Path, PurePosixPath
 
-from icalendar import Timezone, vText
-from icalendar.parser import Contentline
+from icalendar import vText
 from pathvalidate import sanitize_filename
 
-from integrations.calendar import ical
+from integrations.calendar.files import write_file
 from integrations.calendar.records import Collection
 from integrations.errors import UserError
 from integrations.importers.fitness import export_tables
@@ -22,7 +18,6 @@ from integrations.notes.notebook import Note
 from integrations.userdata import UserData
 
 MANIFEST = ".retinue-export.json"  # the files written and their digests, so that only those are ever replaced
-_PART = re.compile(r"^BEGIN:(VEVENT|VTODO|VTIMEZONE)\r\n.*?^END:\1\r\n", re.S | re.M)
 
 
 def export(data: UserData, folder: Path) -> int:
@@ -71,11 +66,11 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     return str(sanitize_filename(name, "-", platform="universal", max_len=150)).lstrip(". ") or "Untitled"
 
 
-def _unused(stem: str, suffix: str, taken: set[str]) -> str:
+def unused_name(stem: str, suffix: str, taken: set[str]) -> str:
     """A name that no other has, even where file names ignore case."""
     name, number = f"{stem}{suffix}", 1
     while name.casefold() in taken:
@@ -88,32 +83,16 @@ def _calendars(data: UserData) -> Iterator[tuple[str, bytes]]:
     taken: set[str] = set()
     for collection in data.store.select(Collection, "1 ORDER BY kind, name"):
         rows = data.store.sql.execute("SELECT ics FROM items WHERE collection = ? ORDER BY rowid", [collection.id])
-        parts = [(found[1], found[0]) for (ics,) in rows for found in _PART.finditer(ics)]
-        zones = "".join(dict.fromkeys(text for name, text in parts if name == "VTIMEZONE"))
-        body = "".join(text for name, text in parts if name != "VTIMEZONE")
-        years = [int(year) for year in re.findall(r";TZID=[^:\r]+:(\d{4})", body)]
-        for id in sorted(set(re.findall(r';TZID="?([\w/+-]+)"?[:;]', body))):
-            if f"TZID:{id}\r" not in zones:
-                with suppress(ValueError):  # one that the item's own file did not define either
-                    span = date(max(min(years, default=1970), 1970), 1, 1), date(data.clock.today().year + 15, 1, 1)
-                    zones += _zone(id, *span)
         header = [
             f"X-WR-CALNAME:{vText(collection.name).to_ical().decode()}",
             f"X-APPLE-CALENDAR-COLOR:{collection.colour}",
             f"X-RETINUE-KIND:{collection.kind}",
             *["X-RETINUE-HIDDEN:1"] * collection.hidden,
         ]
-        text = ical.document(["\r\n".join([*header, ""]), zones, body])
-        yield _unused(_safe(collection.name), ".ics", taken), "\r\n".join(map(_folded, text.split("\r\n"))).encode()
-
-
-@cache
-def _zone(id: str, first: date, last: date) -> str:
-    return ical.dump(Timezone.from_tzid(id, first_date=first, last_date=last))
-
-
-def _folded(line: str) -> str:
-    return line if len(line.encode()) <= 75 else Contentline(line).to_ical().decode()  # type: ignore[no-untyped-call]
+        yield (
+            unused_name(safe_name(collection.name), ".ics", taken),
+            write_file([ics for (ics,) in rows], data.clock.today(), header),
+        )
 
 
 def _notes(data: UserData) -> Iterator[tuple[str, bytes]]:
@@ -121,8 +100,8 @@ def _notes(data: UserData) -> Iterator[tuple[str, bytes]]:
     extras: dict[str, dict[str, object]] = {}
     for note in data.store.select(Note, "1 ORDER BY created, body"):
         root = "trash" if note.trashed else "notes"
-        stem = PurePosixPath(root, *map(_safe, filter(None, note.folder.split("/"))), _safe(note.title))
-        name = _unused(str(stem), ".md", taken)
+        stem = PurePosixPath(root, *map(safe_name, filter(None, note.folder.split("/"))), safe_name(note.title))
+        name = unused_name(str(stem), ".md", taken)
         extras.setdefault(root, {})[name.partition("/")[2]] = note.model_dump(mode="json", include=KEPT_APART)
         yield name, (note.front_matter + note.body).encode()
     for root, fields in extras.items():

@@ -23,6 +23,11 @@ def _tags_in(front_matter: str) -> str:
     return ",".join(split_tags(re.sub(r"""\n[ \t]*- |[\[\]"']""", ",", found[1]))) if found else ""
 
 
+def markdown_fields(text: str) -> dict[str, Any]:
+    front = found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    return {"body": text[len(front) :], "front_matter": front, "tags": _tags_in(front)}
+
+
 class NotesImporter(Importer):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
@@ -57,14 +62,11 @@ class NotesImporter(Importer):
         text, path = decode(source.read(LARGEST_NOTE)), PurePosixPath(source.name)
         if "\0" in text:
             raise BadFile("It is not a text file.")
-        front = found[0] if (found := _FRONT_MATTER.match(text)) else ""
         written = datetime.fromtimestamp(int(source.modified), UTC) if source.modified else self.data.clock.now()
         return Note(
             id=stable_id(source.location or source.name),
             title=path.stem,
-            body=text[len(front) :],
-            front_matter=front,
-            tags=_tags_in(front),
+            **markdown_fields(text),
             folder="/".join(path.parts[:-1]),
             created=written,
             modified=written,

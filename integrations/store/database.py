@@ -12,11 +12,13 @@ from sqlite_utils import Database
 
 from integrations.clock import Clock
 from integrations.errors import UserError
+from integrations.store import backups
 from integrations.store.changes import Change, Record, Row
 from integrations.store.schema import migrations
 
 R = TypeVar("R", bound=Record)
 Indexer = Callable[[sqlite3.Connection, str], None]  # brings a table's index up to date with one of its rows
+Guard = Callable[[sqlite3.Connection, Change], None]  # raises if the user may not make this change to a table
 PATIENCE_MS = 60_000  # how long to wait for another process that is writing
 
 
@@ -38,19 +40,23 @@ class Commit:
 class Store:
     """One connection, for one thread. Any number of them, in any process, may share a file."""
 
-    def __init__(self, path: Path, clock: Clock, indexers: Mapping[str, Indexer]) -> None:
-        self.path, self.clock, self._indexers = path, clock, indexers
+    def __init__(self, path: Path, clock: Clock, indexers: Mapping[str, Indexer], guards: Mapping[str, Guard]) -> None:
+        self.path, self.clock, self._indexers, self._guards = path, clock, indexers, guards
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
             self.sql = sqlite3.connect(path, timeout=PATIENCE_MS / 1000, isolation_level=None)
             self._db = Database(self.sql, execute_plugins=False)
             self._migrate()
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.OperationalError) as error:
             raise StoreError(f"Your data in {path} could not be opened: {error}.") from error
+        except sqlite3.DatabaseError as error:
+            self.sql.close()
+            raise backups.damaged(path) from error
         self.sql.row_factory = sqlite3.Row
 
     def _migrate(self) -> None:
+        applied = backups.check(self.sql, self.path)
         self.sql.execute("PRAGMA foreign_keys = ON")
         self.sql.execute("PRAGMA secure_delete = ON")
         if migrations.pending(self._db):
@@ -58,6 +64,8 @@ class Store:
 
             # Switching to WAL does not wait for other connections, so two first starts take turns.
             with FileLock(self.path.with_suffix(".lock")):
+                if applied:
+                    backups.rotate(self.sql, self.path, "before-upgrade")
                 self.sql.execute("PRAGMA journal_mode = WAL")
                 with self.transaction():
                     migrations.apply(self._db)
@@ -90,14 +98,17 @@ class Store:
         rows = self.sql.execute(f"SELECT * FROM {kind.TABLE} WHERE {where}", values)
         return [kind.model_validate(dict(row)) for row in rows]
 
-    def commit(self, changes: Sequence[Change], label: str, continuing: int | None = None) -> int:
+    def commit(
+        self, changes: Sequence[Change], label: str, continuing: int | None = None, *, by_user: bool = True
+    ) -> int:
         """Apply `changes` and store them with their before-images. Raises Conflict if the data has moved on.
 
-        An edit that is `continuing` the latest commit, as typing does, becomes one step with it.
+        An edit that is `continuing` the latest commit, as typing does, becomes one step with it. What sync
+        brings in is not `by_user`: Undo passes over it, and it may change a read-only calendar.
         """
         with self.transaction():
             joins = continuing == self.version()
-            commit = self._commit(changes, label, None)
+            commit = self._commit(changes, label, None, by_user)
             if continuing and joins:
                 self._join(continuing, commit)
             return commit
@@ -110,7 +121,7 @@ class Store:
 
     def commits(self, where: str, *values: object) -> list[Commit]:
         """Commits that users made, as opposed to those that reverse one."""
-        query = f"SELECT id, label, undone_by FROM commits WHERE reverses IS NULL AND {where}"
+        query = f"SELECT id, label, undone_by FROM commits WHERE reverses IS NULL AND by_user AND {where}"
         return [Commit(*row) for row in self.sql.execute(query, values)]
 
     def changes(self, commit: int) -> list[Change]:
@@ -132,12 +143,14 @@ class Store:
             reversal = self._commit([change.inverse() for change in reversed(changes)], commit.label, id)
             self.sql.execute("UPDATE commits SET undone_by = ? WHERE id = ?", [reversal if undoing else None, id])
 
-    def _commit(self, changes: Sequence[Change], label: str, reverses: int | None) -> int:
-        values = [self.clock.now().timestamp(), label, reverses]
+    def _commit(self, changes: Sequence[Change], label: str, reverses: int | None, by_user: bool = True) -> int:
+        values = [self.clock.now().timestamp(), label, reverses, by_user]
         (commit,) = self.sql.execute(
-            "INSERT INTO commits (at, label, reverses) VALUES (?, ?, ?) RETURNING id", values
+            "INSERT INTO commits (at, label, reverses, by_user) VALUES (?, ?, ?, ?) RETURNING id", values
         ).fetchone()
         for change in changes:
+            if by_user and change.table in self._guards:
+                self._guards[change.table](self.sql, change)
             try:
                 self._apply(change)
             except sqlite3.IntegrityError as error:

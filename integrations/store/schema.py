@@ -135,3 +135,30 @@ def m005_alerts(db: Database) -> None:
         CREATE TABLE alerts (item TEXT NOT NULL, at REAL NOT NULL, snoozed_to REAL, PRIMARY KEY (item, at));
         CREATE TABLE alerts_checked (id INTEGER PRIMARY KEY CHECK (id = 1), at REAL NOT NULL);
     """)
+
+
+@migrations()
+def m006_sync(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE commits ADD COLUMN by_user INTEGER NOT NULL DEFAULT 1;
+        CREATE TABLE accounts (
+            id TEXT PRIMARY KEY, url TEXT NOT NULL, user TEXT NOT NULL, home TEXT NOT NULL, auth TEXT NOT NULL,
+            ca_file TEXT NOT NULL);
+        -- A collection on a server, or with no account a subscription, and the calendar and list that mirror it.
+        CREATE TABLE links (
+            id TEXT PRIMARY KEY, account TEXT REFERENCES accounts ON DELETE CASCADE, url TEXT NOT NULL,
+            name TEXT NOT NULL, calendar TEXT, list TEXT, read_only INTEGER NOT NULL, token TEXT NOT NULL,
+            tag TEXT NOT NULL, halted INTEGER NOT NULL);
+        -- base: the text on which both sides last agreed. sent: an upload whose fate is not known.
+        CREATE TABLE synced (
+            link TEXT NOT NULL REFERENCES links ON DELETE CASCADE, href TEXT NOT NULL, uid TEXT NOT NULL, etag TEXT,
+            base TEXT, sent TEXT, conflict TEXT NOT NULL DEFAULT '', PRIMARY KEY (link, href));
+        CREATE INDEX synced_uid ON synced (link, uid);
+        CREATE TABLE note_files (
+            note TEXT PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, digest TEXT NOT NULL,
+            place TEXT NOT NULL);
+    """)
+
+
+def known() -> set[str]:
+    return {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.servers import PASSWORD, USER, gnome_keyring, serve
 from tests.support import at, starts
 
 
@@ -64,3 +66,24 @@ def test_failures_are_sentences(retinue, home, tmp_path):
     (home / "retinue.db").write_bytes(b"not a database" * 100)
     done = retinue("undo")
     assert (done.returncode, "could not be opened" in done.stderr) == (1, True)
+
+
+@pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="needs gnome-keyring")
+def test_an_account_with_a_real_keyring_and_with_none(retinue, world, home, tmp_path):
+    with serve("radicale", tmp_path) as url, gnome_keyring(tmp_path) as session:
+        add = ("account", "add", url, "--user", USER, "--password-stdin")
+        refused = retinue(*add, stdin=PASSWORD, DBUS_SESSION_BUS_ADDRESS=f"unix:path={tmp_path}/none")
+        assert ("no system keyring" in refused.stderr, retinue("account").stdout) == (True, "")
+        assert retinue(*add, stdin=f"{PASSWORD}\n", **session).returncode == 0
+        assert retinue("account", "publish", "work", **session).stdout == "Synced: 3 sent.\n"
+        assert retinue("sync", **session).stdout == "Everything is up to date.\n"
+    assert not [path for path in home.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
+
+
+def test_backup_erase_and_restore(retinue, world, tmp_path):
+    retinue("backup", tmp_path / "mine.db")
+    assert "--yes" in retinue("erase", "everything").stderr
+    retinue("erase", "everything", "--yes")
+    assert not starts(world, "Optician")
+    retinue("restore", tmp_path / "mine.db")
+    assert starts(world, "Optician")

@@ -1,13 +1,16 @@
 """One note: its title, tags and text, with pin, checklist, preview and trash."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from desktop_app.ui.backend import Backend
-from desktop_app.ui.kit.widgets import button, column, frame, label, line_edit, row, shortcut, tr
+from desktop_app.ui.kit.widgets import button, column, frame, label, line_edit, menu, row, shortcut, tr
 from desktop_app.ui.notes.autosave import Autosave
 from desktop_app.ui.notes.markdown import Preview, Source
 from integrations.notes.notebook import Note
-from integrations.store import Change, remove
+from integrations.store import Change
+from integrations.store.erasing import erase_notes
 from integrations.userdata import UserData
 
 
@@ -27,7 +30,7 @@ class NoteEditor(QFrame):
         self.checklist = button(tr("Checklist item (Ctrl+L)"), self.source.toggle, "icon", "checklist")
         self.trash = button(tr("Move to the trash"), self.move_to_trash, "icon", "trash")
         self.restore = button(tr("Restore"), lambda: self._set(tr("Restored: {}"), trashed=False))
-        self.erase = button(tr("Delete from the trash"), lambda: self._set(tr("Deleted: {}")), "danger")
+        self.erase = button(tr("Erase…"), self._offer_erasing, "danger")
         self._tools = frame(row(self.checklist, self.previewing, self.pin, self.trash, gap=2))
         self._trash_tools = frame(row(self.restore, self.erase))
         top = row(3, self.state, None, self._tools, self._trash_tools, gap=0)
@@ -74,6 +77,13 @@ class NoteEditor(QFrame):
     def move_to_trash(self) -> None:
         self._set(tr("Moved to the trash: {}"), trashed=True)
 
+    def _offer_erasing(self) -> None:
+        ids = [self.note.id] if self.note else []
+        erase = partial(self.backend.write, lambda data: erase_notes(data.store, ids))
+        menu(self, {tr("Erase this note for good"): erase}).popup(
+            self.erase.mapToGlobal(self.erase.rect().bottomLeft())
+        )
+
     def _typed(self) -> None:
         if self.note and not self._filling:
             body = self.source.text.replace("\n", "\r\n") if "\r\n" in self.note.body else self.source.text
@@ -102,14 +112,13 @@ class NoteEditor(QFrame):
         self._set(tr("Pinned: {}") if self.pin.isChecked() else tr("Unpinned: {}"), pinned=self.pin.isChecked())
 
     def _set(self, label: str, **fields: bool) -> None:
-        """With no fields, the note is deleted."""
         assert self.note
         id = self.note.id
 
         def operation(data: UserData) -> tuple[str, list[Change]]:
             if not (note := data.notes.get(id)):
                 return "", []
-            return label.format(note.title), [data.notes.edit(note, **fields)[0] if fields else remove(note)]
+            return label.format(note.title), [data.notes.edit(note, **fields)[0]]
 
         self.autosave.flush()
         self.backend.act(operation)

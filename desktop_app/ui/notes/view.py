@@ -11,10 +11,10 @@ from desktop_app.ui.item_rows import note_row
 from desktop_app.ui.kit.forms import choice, select
 from desktop_app.ui.kit.rows import Row, RowList
 from desktop_app.ui.kit.view import View
-from desktop_app.ui.kit.widgets import button, column, frame, label, line_edit, row, shortcut, tr
+from desktop_app.ui.kit.widgets import button, column, frame, label, line_edit, menu, row, shortcut, tr
 from desktop_app.ui.notes.editor import NoteEditor
 from integrations.notes.notebook import Heading, Note
-from integrations.store import remove
+from integrations.store.erasing import erase_notes
 from integrations.userdata import UserData
 
 ALL, TRASH = "", ","  # no tag has a comma
@@ -29,7 +29,7 @@ class NotesView(View):
         self.search, self.filter = line_edit(tr("Search notes"), icon="search"), choice({ALL: tr("All notes")})
         self.filter.setAccessibleName(tr("Show"))
         self.list, self.editor, self.pages = RowList(tr("Notes")), NoteEditor(self.backend), QStackedWidget()
-        self.empty_trash = button(tr("Empty the trash"), self._empty_trash, "danger")
+        self.empty_trash = button(tr("Empty the trash…"), self._empty_trash, "danger")
         nothing = label(
             tr("Press Ctrl+N to write a note, or drop Markdown, Evernote or Google Keep files here."), "muted"
         )
@@ -143,7 +143,11 @@ class NotesView(View):
             self.editor.show_note(note)
 
     def _empty_trash(self) -> None:
-        self.backend.act(lambda data: (tr("Emptied the trash"), list(map(remove, data.store.select(Note, "trashed")))))
+        def erase(data: UserData) -> None:
+            erase_notes(data.store, [note.id for note in data.notes.headings(trashed=True)])
+
+        asking = menu(self, {tr("Erase these notes for good"): partial(self.backend.write, erase)})
+        asking.popup(self.empty_trash.mapToGlobal(self.empty_trash.rect().topLeft()))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.editor.autosave.flush()

@@ -1,0 +1,1 @@
+"""CalDAV accounts, subscriptions and the linked notes folder."""
