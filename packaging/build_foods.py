@@ -117,7 +117,8 @@ def lend_portions(sr28: list[Row], fndds: list[Row]) -> None:
             holders[word].add(at)
     for row in fndds:
         kcal = row.figures[0]
-        named = set.intersection(*(holders[word] for word in stems(tidy(row.name))))
+        own = set(stems(tidy(row.name)))
+        named = {at for at in set.intersection(*(holders[word] for word in own)) if not (words[at] - own) & UNUSUAL}
         if alike := [at for at in named if abs(sr28[at].figures[0] - kcal) <= 0.15 * kcal + 3]:
             row.portions = dict(sr28[min(alike, key=lambda at: (len(words[at]), at))].portions)
 
