@@ -98,7 +98,7 @@ def log(desk: Desk, args: Log) -> Results:
         return fix(desk, Fix(food=food, amount=part[1]))
     day, when = timing.past_day(desk, args.when, "when"), timing.read(desk, args.when, "when", past=True)
     check_figures(desk, "k?cals?|calories", "facts", args.facts)
-    meal = _meal(args.meal)
+    meal = _meal(args.meal) or ("snack" if re.search(r"\b(snack|nibbl|munch)(ed|ing)\b", desk.request, re.I) else "")
     if (
         not (meal or args.when)
         and desk.last_call("nutrition")
@@ -141,9 +141,14 @@ def log(desk: Desk, args: Log) -> Results:
 
 
 def _pronoun(desk: Desk, phrase: str) -> str:
-    """ "Log that", after looking a food up."""
+    """ "Log that" or "two of them", after looking a food up."""
     looked_up = [card.key for card in desk.focus if card.kind == "food"]
-    return looked_up[0] if looked_up and pointed(phrase, looked_up) else phrase
+    if not looked_up:
+        return phrase
+    amount, rest = foods.split_amount(phrase)
+    if amount and rest.casefold() in ("them", "those", "these", "it", "that"):
+        return f"{amount} {foods.split_amount(looked_up[0])[1]}"
+    return looked_up[0] if pointed(phrase, looked_up) else phrase
 
 
 def _amended(phrase: str, reply: str) -> tuple[str, list[str]]:

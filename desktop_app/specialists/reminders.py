@@ -348,7 +348,7 @@ def _edited(desk: Desk, args: Change, old: Reminder, into: Collection | None) ->
     if unwanted(desk) == "due":
         return replace(old, due=None, rule="")
     timed = isinstance(old.due, datetime)
-    when, due = timing.read(desk, args.to, "to", near=old.due if timed and not old.overdue(desk.now) else None), old.due
+    when, due = timing.destination(desk, args.to, old.due if timed and not old.overdue(desk.now) else None), old.due
     if args.to:
         ahead = day_of(old.due) if old.due and day_of(old.due) >= desk.now.date() else None
         clock = old.due.time() if isinstance(old.due, datetime) and when.day else None

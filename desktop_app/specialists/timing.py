@@ -67,6 +67,13 @@ def read(desk: Desk, phrases: Sequence[str], field: str, *, past: bool = False, 
         raise again(f"{error} When do you mean?", field, sound * (len(sound) == 1)) from error
 
 
+def destination(desk: Desk, phrases: Sequence[str], near: Moment | None) -> When:
+    """Where something moves to. In "put it off until Friday", Friday is its new day and no end."""
+    words = [re.sub(r"^(until|till?)\s+", "", phrases[0], flags=re.I), *phrases[1:]] if phrases else []
+    postponed = re.search(r"\b(postpone|delay|defer|snooze|off|push|wait|leave|hold)", desk.request, re.I)
+    return read(desk, words if postponed else phrases, "to", near=near)
+
+
 def attempt(desk: Desk, phrases: Sequence[str]) -> When | None:
     try:
         return parse(desk, phrases)

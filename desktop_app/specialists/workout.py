@@ -104,6 +104,9 @@ def log(desk: Desk, args: Log) -> Results:
     """Log sets or an activity. With no exercise, more of the last one."""
     if not identify(args.exercise):
         _refuse_body_weight(desk)
+    if args.when and (took := re.match(r"in \d+(:\d\d)+ ?", args.when[0])):  # a finishing time, and no date
+        rest = filter(None, [args.when[0][took.end() :], *args.when[1:]])
+        args = args.model_copy(update={"amount": (*args.amount, took[0].strip()), "when": tuple(rest)})
     day, amount = timing.past_day(desk, args.when, "when"), " ".join(args.amount)
     check_figures(desk, "kgs?|kilos?|lbs?|pounds|km|k|miles?|reps|sets|min(ute)?s?", "amount", args.amount)
     amount = amount or (args.exercise if re.search(r"\d|marathon", args.exercise) else "")  # "did a 10k"

@@ -60,7 +60,7 @@ _UNITS = {
 _FILLER = (
     r"(?:at )?(?:rpe|rir) [\d.]+|(?:at )?\d (?:rpe|rir)(?! \d)|"
     r"rest \d+ (?:s|min)|(?:at )?(?:\d+ s|\d+ min|\d:\d\d) rest(?! \d)(?: between sets)?|"
-    r"(?<!kg )(?<!lb )(?:each|per|a) side|(?:each|per|in each) (?:leg|arm|hand)|each(?! side)|to failure|"
+    r"(?<!kg )(?<!lb )(?:each|per|a) side|(?:each|per|in each) (?:leg|arm|hand|set)|each(?! side)|to failure|"
     r"about|around|roughly|approx|approximately|like|just|only|another|further|straight|easy|"
     r"(?:it |which )?took(?: me)?|back off|top|working|the|dumbbells?|dbs?|kettlebells?|kb|ball|vest|added|during|"
     r"(?<!kg )(?<!lb )(?<!reps )more(?! kg| lb| reps)|(?<=kg |lb )plate|(?<=km |mi )pace|a(?= \d)|~|!|\.|\(|\)"

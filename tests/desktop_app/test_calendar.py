@@ -168,3 +168,14 @@ def test_a_range_that_runs_backwards_is_asked_about_and_keeps_its_day(chat, worl
 def test_the_31st_comes_every_month(chat, world):
     chat("calendar.create | [title rent] [when every month on the 31st at 9am]")
     assert [start.day for start in starts(world, "Rent", date(2027, 3, 1), date(2027, 6, 1))] == [31, 30, 31]
+
+
+def test_postponing_until_a_day_moves_it_there(world, chat):
+    chat("calendar.change | put the [event optician] off [to until Monday 2pm]")
+    chat("reminders.change | snooze [title lemons] [to till Friday]")
+    assert (starts(world, "Optician"), reminder(world, "Lemons").due) == ([at(15, 14)], date(2027, 3, 12))
+
+
+def test_so_long_is_the_whole_length(world, chat):
+    chat("calendar.change | the [event optician] should be [longer 2 hours] long")
+    assert [(event.start, event.end) for event in events(world, "Optician")] == [(at(11, 15), at(11, 17))]

@@ -29,7 +29,9 @@ def retinue(home):
 
 
 def test_chat_prints_one_object_a_line(retinue, models, world):
-    lines = retinue("chat", "--json", "--yes", stdin="cancel the optician\n\nbook a haircut\n").stdout.splitlines()
+    lines = retinue(
+        "chat", "--json", "--yes", stdin="cancel the optician\n\nschedule a meeting with the bank\n"
+    ).stdout.splitlines()
     turns = list(map(json.loads, lines))
     assert [turn["status"] for turn in turns] == ["done", "failed", "question"]
     assert (set(turns[0]), turns[0]["agents"]) == ({"reply", "status", "agents", "ms"}, ["coordinator", "calendar"])

@@ -153,3 +153,12 @@ def test_what_is_no_workout_changes_none(chat, world, line):
     chat("workout.log | [exercise squat] [amount 1x5 at 100kg]")
     chat(f"workout.{line}")
     assert sets(world) == [("Squat", 10, 5, 100, "kg")]
+
+
+def test_a_number_of_the_food_just_looked_up(chat):
+    chat("nutrition.search | protein in [food a poached egg]")
+    assert "150 g" in chat("nutrition.log | I ate [food three of those]").reply
+
+
+def test_a_finishing_time_is_no_date(chat):
+    assert "41 min 10 s" in chat("workout.log | [exercise ran] [amount 8k] [when in 41:10 yesterday]").reply

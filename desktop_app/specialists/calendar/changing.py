@@ -96,6 +96,8 @@ class Change(Target):
 
 def change(desk: Desk, args: Change) -> Results:
     """Move, resize, rename or otherwise edit an event. `on` is its present date, and `to` the new one."""
+    if args.longer and re.search(rf"{re.escape(args.longer)}(?<!long) (long|in total)\b", desk.request, re.I):
+        args = args.model_copy(update={"to": (*args.to, f"for {args.longer}"), "longer": ""})  # its whole length
     shared = args.model_dump(include={"on", "to", "later", "earlier", "name"})
     elsewhere: dict[str, tuple[str, dict[str, object]]] = {
         "reminders": ("change", shared | {"title": args.event, "into": args.calendar})
@@ -166,7 +168,7 @@ def _new_rule(when: When, old: Event) -> str:
 def _new_time(desk: Desk, args: Change, old: Event) -> When:
     if any(re.search(r"\b(before|after) (my|the|our) ", words, re.I) for words in args.to):
         return finding.when_or_event(desk, args.to, "to")
-    return timing.read(desk, args.to, "to", near=old.start)
+    return timing.destination(desk, args.to, old.start)
 
 
 def _moved(desk: Desk, args: Change, when: When, old: Event) -> tuple[Moment, Moment]:
