@@ -124,7 +124,7 @@ def _checked(parts: list[str], zones: dict[str, str], default_zone: str) -> tupl
         # Exchange gives different zones this same name, and icalendar remembers the first that it sees.
         if re.search(r"custom(ized time zone)?$", id, re.I):
             ics = re.sub(rf'(TZID[:=]"?{re.escape(id)})(?=["\r:;])', rf"\1 {stable_id(text)[:6]}", ics)
-    calendar = ical.parse(ics)
+    calendar = ical.parse(ics) if default_zone else ical.parse_shared(ics)
     if default_zone:
         calendar["X-WR-TIMEZONE"] = default_zone
         with suppress(KeyError, ValueError):  # a zone that nobody knows leaves the times as they are

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
 from dateutil.rrule import rrule, rrulestr
@@ -21,6 +22,12 @@ def document(texts: Iterable[str]) -> str:
 
 def parse(text: str) -> Calendar:
     return Calendar.from_ical(text.encode())
+
+
+@lru_cache(maxsize=512)
+def parse_shared(text: str) -> Calendar:
+    """For reading only. It lets an item that was just checked be indexed without a second parse."""
+    return parse(text)
 
 
 def dump(calendar: Component) -> str:

@@ -91,7 +91,7 @@ def expand(sql: sqlite3.Connection, id: str, blocks: list[int]) -> None:
 
 
 def _load(sql: sqlite3.Connection, id: str) -> Calendar:
-    return ical.parse(sql.execute("SELECT ics FROM items WHERE id = ?", [id]).fetchone()[0])
+    return ical.parse_shared(sql.execute("SELECT ics FROM items WHERE id = ?", [id]).fetchone()[0])
 
 
 def _last_end(rule: str, start: Moment, end: Moment) -> float:

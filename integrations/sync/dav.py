@@ -10,7 +10,7 @@ import niquests
 from caldav.davclient import DAVClient
 from caldav.lib import error as dav_errors
 
-from integrations.sync.remote import Folder, Listing, Refused, Stale, SyncError, checked_url
+from integrations.sync.remote import Folder, Listing, Malformed, Refused, Stale, SyncError, checked_url
 
 TIMEOUT = 120
 MOST_PAGES = 1000
@@ -83,7 +83,7 @@ class Dav:
         if response.status == 412:
             raise Stale("it has changed on the server")
         if response.status >= 400 and (method, response.status) != ("DELETE", 404):
-            raise Refused(f"the server answered {response.status}")
+            raise (Malformed if response.status == 400 else Refused)(f"the server answered {response.status}")
         return response
 
     def _multi(self, method: str, url: str, body: str, depth: str) -> Any:
@@ -122,9 +122,14 @@ class Dav:
         raise SyncError(f"No CalDAV calendars were found at {self.home}.")
 
     def folders(self) -> list[Folder]:
-        names = "d:resourcetype d:displayname a:calendar-color c:supported-calendar-component-set s:getctag"
-        tree = self._properties(self.home, f"{names} d:sync-token d:current-user-privilege-set", "1")
-        return [self._folder(node) for node in _find(tree, "//d:response[.//d:resourcetype/c:calendar]")]
+        """A ctag can cost the server a pass over every item, so it is asked for only where tokens are missing."""
+        names = "d:resourcetype d:displayname a:calendar-color c:supported-calendar-component-set d:sync-token"
+        for more in ("", "s:getctag"):
+            tree = self._properties(self.home, f"{names} d:current-user-privilege-set {more}", "1")
+            found = [self._folder(node) for node in _find(tree, "//d:response[.//d:resourcetype/c:calendar]")]
+            if all(folder.tag for folder in found):
+                break
+        return found
 
     def _folder(self, node: Any) -> Folder:
         url, components = self._follow(self.home, _text(node, "d:href")), _find(node, ".//c:comp/@name")

@@ -12,7 +12,7 @@ from integrations.errors import UserError
 from integrations.store import Change, Store, add, remove, stable_id, update
 from integrations.sync import merge
 from integrations.sync.links import Link
-from integrations.sync.remote import Folder, Refused, Remote, Stale
+from integrations.sync.remote import Folder, Malformed, Refused, Remote, Stale
 
 CHUNK = 500
 SUSPICIOUS = 2  # a server that had this many items and now has none may have lost them
@@ -187,6 +187,10 @@ class Syncer:
             except Stale:
                 settled = False
             except Refused as refusal:
+                if item and isinstance(refusal, Malformed) and (mended := merge.with_series(item.ics)):
+                    self.store.commit([update(item, ics=mended)], "Synced", by_user=False)
+                    settled = False
+                    continue
                 self._refused.add(uid)
                 title = ical.text(
                     ical.master(ical.parse(item.ics if item else (known and known.base) or "")), "SUMMARY"

@@ -131,3 +131,20 @@ def not_older(ours: str, base: str | None) -> str:
             ical.put(part, "SEQUENCE", int(known[turn].get("SEQUENCE", 0)) + 1)
             raised = True
     return ical.dump(calendar) if raised else ours
+
+
+def with_series(text: str) -> str | None:
+    """For occurrences that came without their series, the same with a series of just those. Some servers need one."""
+    calendar = ical.parse(text)
+    parts = ical.parts(calendar)
+    if not all("RECURRENCE-ID" in part and part.name == "VEVENT" for part in parts):
+        return None
+    series = parts[0].copy()
+    for name in ("RECURRENCE-ID", "RRULE", "RDATE", "EXDATE", "DTSTART", "DTEND", "SEQUENCE"):
+        series.pop(name, None)
+    first, *rest = sorted((ical.when(part, "RECURRENCE-ID") for part in parts), key=ical.seconds)
+    series.add("DTSTART", first)
+    for turn in (first, *rest):
+        series.add("RDATE", turn)
+    calendar.subcomponents.insert(len(calendar.subcomponents) - len(parts), series)
+    return ical.dump(calendar)

@@ -17,6 +17,10 @@ class Refused(SyncError):
     """The server would not take one request; others may still work."""
 
 
+class Malformed(Refused):
+    """The server does not accept what was sent as calendar data."""
+
+
 class Stale(Refused):
     """The item has changed on the server since it was last fetched."""
 

@@ -11,6 +11,7 @@ import pytest
 
 from desktop_app.chat.undo import step_back
 from integrations.calendar.records import Item
+from integrations.importers.run import import_paths
 from integrations.store import Conflict
 from integrations.sync import accounts, choices, feeds
 from integrations.sync.dav import Dav
@@ -213,3 +214,15 @@ def test_a_subscription_follows_its_feed_and_keeps_a_private_address_in_the_keyr
     assert "not a whole iCalendar file" in accounts.sync_all(blank).problems[0]
     assert [event.end - event.start for event in events(blank, "Foreign")] == [timedelta(hours=2)]
     assert len(blank.store.select(Item)) == 1
+
+
+def test_occurrences_without_their_series_and_an_outdated_twin_reach_the_phone(world, phone, tmp_path):
+    event = "BEGIN:VEVENT|UID:{0}|SUMMARY:{0}|DTSTART:202703{1}T160000Z|DURATION:PT1H|{2}|END:VEVENT|"
+    parts = [event.format("Invited", day, f"RECURRENCE-ID:202703{day}T150000Z") for day in (16, 23)]
+    parts += [event.format("Twin", day, f"SEQUENCE:{day}") for day in (18, 17)]
+    (tmp_path / "odd.ics").write_text(
+        f"BEGIN:VCALENDAR|X-WR-CALNAME:Work|{''.join(parts)}END:VCALENDAR".replace("|", "\n")
+    )
+    import_paths(world, [tmp_path / "odd.ics"])
+    sync(world, phone)
+    assert (starts(phone, "Invited"), starts(phone, "Twin")) == ([at(16, 12), at(23, 12)], [at(18, 12)])
