@@ -22,6 +22,7 @@ class Limits:
     handoffs: int = 16
     seconds: float = 60
     confidence: float = 0.5  # below this, ask before writing
+    overruling: float = 0.9  # below this, a request stays with the agent that the user addressed
 
 
 class _Stop(Exception):
@@ -114,6 +115,9 @@ class _Run(Generic[Context]):
         while True:
             prompt = self.swarm.prompt(history, turn_of(request, entry, self.steps))
             decision, active = model.decide(prompt), prompt.agent.id
+            addressed = entry and entry != self.swarm.entry and not self.steps and self.swarm.members[active].tools
+            if addressed and isinstance(decision.move, Handoff) and decision.confidence < limits.overruling:
+                decision = model.decide(replace(prompt, others=()))
             if not (move := decision.move):
                 return
             if time.monotonic() > deadline:

@@ -114,3 +114,9 @@ def test_the_documented_example_runs(models, capsys):
     code, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.S).groups()
     exec(code, {})
     assert capsys.readouterr().out == printed
+
+
+def test_an_unsure_handoff_does_not_overrule_the_user():
+    model = Moves(Handoff("front"), Call("save", (("text", "x"),)), confidence=0.7)
+    steps = swarm().run("x", model, None, entry="back")
+    assert ([type(step) for step in steps], model.prompts[1].others) == ([Called, Returned], ())
