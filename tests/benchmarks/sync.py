@@ -1,6 +1,6 @@
 """First and no-change sync beside vdirsyncer, as whole commands, against one Radicale server.
 
-python -m tests.benchmarks.sync [EVENTS]
+uv run --with vdirsyncer python -m tests.benchmarks.sync [EVENTS]
 """
 
 import json
