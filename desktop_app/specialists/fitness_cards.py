@@ -6,11 +6,12 @@ from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
 
-from desktop_app.swarm import Card, Chart
+from desktop_app.swarm import Card, Chart, Proposal
 from desktop_app.wording import Wording, count, dotted, duration, listing, number
 from integrations.fitness.readiness import FEWEST_BASELINE, FEWEST_RECENT, Readiness, Trend
 from integrations.fitness.records import KILOGRAMS, KILOMETRES, Serving, Sleep, Workout
 from integrations.foods import Nutrients
+from integrations.store import Record, remove
 
 VERDICTS = {
     "train": "Good to train",
@@ -187,3 +188,10 @@ def trend_chart(trend: Trend, first: date) -> Chart:
 
 def kcal_chart(days: Sequence[tuple[date, float]], goal: float | None) -> Chart:
     return Chart(points=[(str(day), kcal) for day, kcal in days], unit="kcal", bars=True, target=goal)
+
+
+def deletion(records: Sequence[Record], cards: list[Card]) -> Proposal:
+    changes = list(map(remove, records))
+    return Proposal(
+        ask="Delete this from your log?", text="Deleted:", cards=cards, changes=changes, needs_approval=True
+    )

@@ -18,7 +18,7 @@ from integrations.fitness import diet
 from integrations.fitness.records import MEALS, OwnFood, Serving
 from integrations.foods import FoodError, Helping, UnknownFood
 from integrations.matching import Matches, match
-from integrations.store import add, new_id, remove, update
+from integrations.store import add, new_id, update
 
 agent = Agent[Desk](
     "nutrition",
@@ -276,13 +276,7 @@ def delete(desk: Desk, args: Delete) -> Results:
         servings += found.sure if several else [_one(desk, found, food or args.meal, args.picked)]
     servings = list(dict.fromkeys(servings))
     cards = at_most([serving_card(desk.say, one, gone=True) for one in servings])
-    return Proposal(
-        ask="Delete this from your log?",
-        text="Deleted:",
-        cards=cards,
-        changes=list(map(remove, servings)),
-        needs_approval=True,
-    )
+    return shown.deletion(servings, cards)
 
 
 class Search(Arguments):

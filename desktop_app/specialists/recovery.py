@@ -219,13 +219,7 @@ def delete(desk: Desk, args: Delete) -> Results:
         cards = [sleep_card(desk.say, one, gone=True) for one in found]
     if not found:
         return Reply(text=f"I couldn't find that in your log {desk.say.on(day)}.", status="none")
-    return Proposal(
-        ask="Delete this from your log?",
-        text="Deleted:",
-        cards=cards,
-        changes=list(map(remove, found)),
-        needs_approval=True,
-    )
+    return shown.deletion(found, cards)
 
 
 class Show(Arguments):

@@ -228,13 +228,8 @@ def delete(desk: Desk, args: Entry) -> Results:
         groups = [only(Matches(groups, []), "workout", args.exercise, lambda group: workout_card(desk.say, group))]
     if re.search(r"\blast set\b", desk.request, re.I):
         groups = [groups[-1][-1:]]
-    return Proposal(
-        ask="Delete this from your log?",
-        text="Deleted:",
-        cards=at_most([workout_card(desk.say, group, gone=True) for group in groups]),
-        changes=[remove(entry) for group in groups for entry in group],
-        needs_approval=True,
-    )
+    cards = at_most([workout_card(desk.say, group, gone=True) for group in groups])
+    return shown.deletion([entry for group in groups for entry in group], cards)
 
 
 class Exercise(Arguments):
